@@ -1,0 +1,44 @@
+"""`ideation.toml`, read and checked."""
+
+import tomllib
+from pathlib import Path
+
+from pydantic import Field, ValidationError
+
+from ideation_space_eval.config.labels import LabelSettings
+from ideation_space_eval.config.llm import LlmSettings
+from ideation_space_eval.config.novelty import IdeaSettings, NoveltySettings
+from ideation_space_eval.config.section import Section
+from ideation_space_eval.config.sources import CorpusSettings, ServiceSettings, SubmissionSettings
+from ideation_space_eval.config.systems import EncoderSettings, RetrievalSettings, SystemSettings
+from ideation_space_eval.errors import IdeationError
+
+
+class Config(Section):
+    notice: str | None = Field(None, description="A sentence that is shown with all results.")
+    corpus: CorpusSettings
+    submissions: dict[str, SubmissionSettings] = {}
+    labels: dict[str, LabelSettings] = {}
+    ideas: dict[str, IdeaSettings] = {}
+    encoder: EncoderSettings = EncoderSettings()
+    systems: dict[str, SystemSettings] = {}
+    retrieval: RetrievalSettings = RetrievalSettings()
+    novelty: NoveltySettings = NoveltySettings()
+    llm: LlmSettings = LlmSettings()
+    services: ServiceSettings = ServiceSettings()
+
+
+def load_config(path: Path) -> Config:
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return Config.model_validate(values, context={"folder": path.parent})
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise IdeationError(
+            f"{path} is not TOML in UTF-8: {error}. Correct that place and run again."
+        ) from None
+    except ValidationError as error:
+        faults = (
+            f"{path}, {'.'.join(map(str, fault['loc'])) or 'top level'}: {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()
+        )
+        raise IdeationError("\n".join(faults)) from None

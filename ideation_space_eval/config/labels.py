@@ -1,0 +1,19 @@
+"""`[labels.*]`: who says which papers are relevant."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from ideation_space_eval.config.section import Files, Section
+
+
+class LabelSettings(Section):
+    labeller: Literal["evidence", "llm"] | None = Field(None, description="Who labels the candidates.")
+    files: Files = Field((), description="Finished labels: a table, TREC qrels or a BEIR folder.")
+    made_by: str = Field("imported from files", description="Who made the files' labels; shown with results.")
+    drop_missing: bool = Field(False, description="Leave out labelled papers that the corpus lacks.")
+
+    @model_validator(mode="after")
+    def _has_source(self) -> Self:
+        self.require_one("labeller", "files")
+        return self

@@ -1,0 +1,1 @@
+"""From a paper's text to its whole-text and facet vectors."""

@@ -1,0 +1,1 @@
+"""From references and reviews to relevance labels."""

@@ -1,0 +1,1 @@
+"""Scores how new an idea is."""

@@ -1,0 +1,1 @@
+"""Ranks the corpus for each query."""

@@ -1,0 +1,1 @@
+"""Fits the weights that ship in `weights/`, or a user's own."""

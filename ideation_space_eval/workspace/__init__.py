@@ -1,0 +1,1 @@
+"""The folder that holds a configuration, its cached artifacts and its published database."""

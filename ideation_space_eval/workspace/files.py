@@ -1,0 +1,37 @@
+"""Content hashes and writes that a crash cannot leave half done."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+
+def digest(*parts: object) -> str:
+    """A short hash of JSON-like values. Dates and paths count as their text."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:20]
+
+
+def content_digest(path: Path) -> str:
+    """A hash of a file's bytes, or of a folder's files and their names. Hidden files do not count."""
+    if path.is_dir():
+        children = sorted(child for child in path.iterdir() if not child.name.startswith("."))
+        return digest([(child.name, content_digest(child)) for child in children])
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:20]
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yields a file to write, which becomes `path` only once it is whole and on disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid4().hex}.partial")
+    try:
+        yield partial
+        with partial.open("r+b") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""The views of the published database, one to a file."""

@@ -1,0 +1,54 @@
+"""Makes a function a Prefect task whose result outlasts the flow run.
+
+Prefect's own cache sees neither the content of files nor the workspace, so the key is ours.
+"""
+
+import time
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+from prefect.states import Completed
+
+from ideation_space_eval.progress import say
+from ideation_space_eval.workspace.artifacts import Artifact, Output, key_of, make_artifact
+from ideation_space_eval.workspace.layout import Workspace
+
+Inputs = ParamSpec("Inputs")
+
+
+def step(
+    label: str, version: int = 1
+) -> Callable[
+    [Callable[Concatenate[Output, Inputs], None]], Callable[Concatenate[Workspace, Inputs], Artifact]
+]:
+    """Turns `fill(out, *inputs)` into `fill(workspace, *inputs) -> Artifact`, which works only for a new key.
+
+    `label` is the progress line, formatted with the inputs by name. Raise `version` whenever the same
+    inputs would now give another output.
+    """
+
+    def decorate(
+        fill: Callable[Concatenate[Output, Inputs], None],
+    ) -> Callable[Concatenate[Workspace, Inputs], Artifact]:
+        def run(workspace: Workspace, /, *args: Inputs.args, **kwargs: Inputs.kwargs) -> Artifact:
+            inputs = dict(zip(fill.__code__.co_varnames[1:], args, strict=False)) | kwargs
+            line = label.format(**inputs)
+
+            @task(name=fill.__name__, task_run_name=lambda: line, cache_policy=NO_CACHE, persist_result=False)
+            def make() -> Any:
+                folder = workspace.artifacts / f"{fill.__name__}-{key_of([version, inputs])}"
+                if artifact := Artifact.open(folder):
+                    say(f"{line}: cached")
+                    return Completed(name="Cached", data=artifact)
+                started = time.monotonic()
+                artifact = make_artifact(workspace, folder, lambda out: fill(out, *args, **kwargs))
+                say(f"{line}: {time.monotonic() - started:.1f} s")
+                return artifact
+
+            return make()
+
+        return run
+
+    return decorate
