@@ -1,0 +1,1 @@
+"""Outside services, stood in for over HTTP on loopback."""
