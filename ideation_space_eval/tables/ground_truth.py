@@ -1,5 +1,7 @@
 """References, the evidence about them, and labels."""
 
+import pyarrow as pa
+
 from ideation_space_eval.tables.columns import DATASET, DOC_ID, LABEL_SET, QUERY_ID, RELATION, SUBMISSION_ID
 from ideation_space_eval.tables.declaration import FLAG, INTEGER, TEXT, TEXTS, Column, Table
 
@@ -25,7 +27,13 @@ CANDIDATES = Table(
         DOC_ID,
         Column("is_cited", FLAG, "Whether the reference list has it."),
         Column("passages", TEXTS, "The sentences of the body that cite it, in order."),
+        Column("markers", TEXTS, "For each passage, the citation as printed there."),
+        Column("sections", TEXTS, "For each passage, its heading and subheading."),
+        Column("company", pa.list_(INTEGER), "For each passage, how many papers the same bracket cites."),
+        Column("n_name_mentions", INTEGER, "How often the body uses its short name.", between=(0, None)),
         Column("review_sentences", TEXTS, "The sentences of reviews that name it."),
+        Column("named_by", TEXTS, "For each review sentence: `title` (or id), `citation` or short `name`."),
+        Column("n_reviews", INTEGER, "How many reviews name it.", between=(0, None)),
     ),
 )
 

@@ -1,0 +1,80 @@
+"""From raw references to the pool of candidates and its evidence labels."""
+
+import pyarrow.parquet as pq
+
+from ideation_space_eval.ground_truth.candidates import gather
+from ideation_space_eval.ground_truth.evidence import evidence_labels
+from ideation_space_eval.ground_truth.resolve import resolve
+from ideation_space_eval.ground_truth.titles import BATCH, TitleIndex
+from ideation_space_eval.ground_truth.versions import own_versions as versions_of
+from ideation_space_eval.tables.accounting import DROPOUTS
+from ideation_space_eval.tables.ground_truth import CANDIDATES, SUBMISSION_REFERENCES
+from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
+from ideation_space_eval.tables.sources import PAPERS, REVIEWS, SUBMISSIONS
+from ideation_space_eval.tasks.step import step
+from ideation_space_eval.workspace.artifacts import Artifact, Output
+
+
+@step("index titles")
+def index_titles(out: Output, corpus: Artifact) -> None:
+    TitleIndex.build(pq.ParquetFile(corpus.file(PAPERS)).iter_batches(BATCH)).save(out.folder)
+
+
+@step("find own versions of {dataset}")
+def find_own_versions(
+    out: Output, dataset: str, corpus: Artifact, titles: Artifact, queries: Artifact
+) -> None:
+    batches = pq.ParquetFile(corpus.file(PAPERS)).iter_batches(BATCH, columns=["abstract"])
+    abstracts = (batch["abstract"] for batch in batches)
+    out.write(OWN_VERSIONS, versions_of(queries.read(QUERIES), TitleIndex.load(titles.folder), abstracts))
+
+
+@step("resolve references of {dataset}")
+def resolve_references(
+    out: Output, dataset: str, corpus: Artifact, titles: Artifact, submissions: Artifact
+) -> None:
+    lists = submissions.read(SUBMISSIONS, ["submission_id", "reference_list"])
+    references = resolve(lists, TitleIndex.load(titles.folder))
+    out.write(SUBMISSION_REFERENCES, references)
+    unresolved = references.filter(references["paper_id"].is_null()).to_pylist()
+    out.write(
+        DROPOUTS,
+        [{"item_id": f"{row['submission_id']} {row['position']}"} for row in unresolved],
+        dataset=dataset,
+        stage="resolve",
+        item="reference",
+        reason="not found in the corpus",
+    )
+
+
+@step("gather candidates of {dataset}")
+def gather_candidates(
+    out: Output,
+    dataset: str,
+    corpus: Artifact,
+    titles: Artifact,
+    submissions: Artifact,
+    references: Artifact,
+    own_versions: Artifact,
+) -> None:
+    candidates, dropouts = gather(
+        submissions.read(SUBMISSIONS),
+        submissions.read(REVIEWS),
+        references.read(SUBMISSION_REFERENCES),
+        own_versions.read(OWN_VERSIONS),
+        TitleIndex.load(titles.folder),
+    )
+    out.write(CANDIDATES, candidates)
+    out.write(DROPOUTS, dropouts)
+
+
+@step("label {dataset} by evidence")
+def label_by_evidence(
+    out: Output, dataset: str, corpus: Artifact, submissions: Artifact, candidates: Artifact
+) -> None:
+    labels = evidence_labels(
+        candidates.read(CANDIDATES),
+        submissions.read(SUBMISSIONS, ["submission_id", "deadline"]),
+        corpus.read(PAPERS, ["paper_id", "title", "published"]),
+    )
+    pq.write_table(labels, out.folder / "labels.parquet")
