@@ -1,0 +1,48 @@
+"""Ids are text, and are left as written. Only the many spellings of an arXiv id are made one."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_NUMBER = r"(?:(\d{4}\.\d{4,5})|([a-z-]+)(?:\.[a-z]{2})?(/\d{7}))"
+_PREFIX = (
+    r"(?:arxiv: ?|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf|html)/"
+    r"|(?:doi:|https?://(?:dx\.)?doi\.org/)?10\.48550/arxiv\.)"
+)
+_SUFFIX = r"(?:v\d+)?(?:\.pdf)?/?(?:[?#].*)?"
+_ANY_SPELLING = rf"(?i)^{_PREFIX}?{_NUMBER}{_SUFFIX}$"
+# A bare 2301.10000 may be any collection's id; a prefix or a version shows that it is arXiv's.
+_SURE_SPELLING = rf"(?i)^(?:{_PREFIX}{_NUMBER}{_SUFFIX}|{_NUMBER}v\d+)$"
+
+Texts = pa.Array | pa.ChunkedArray
+
+
+def arxiv_ids(texts: Texts) -> Texts:
+    """The bare arXiv id that each text spells, or null."""
+    bare = pc.replace_substring_regex(texts, _ANY_SPELLING, r"\1\2\3")
+    return pc.if_else(pc.match_substring_regex(texts, _ANY_SPELLING), bare, None)
+
+
+def clean_ids(ids: Texts) -> Texts:
+    """An arXiv id with a prefix, a version or as a URL becomes `arxiv:2301.00001`."""
+    is_clean = pc.match_substring_regex(ids, r"^(?:arxiv:[\d.]+|[^vV]*)$")
+    if pc.all(is_clean, min_count=0).as_py():
+        return ids
+    others = pc.unique(ids.filter(pc.invert(is_clean)))
+    spellings = others.filter(pc.match_substring_regex(others, _SURE_SPELLING))
+    cleaned = pc.binary_join_element_wise("arxiv:", arxiv_ids(spellings), "")
+    return pc.coalesce(cleaned.take(pc.index_in(ids, spellings)), ids)
+
+
+def spelt_as_in(ids: Texts, known: Texts) -> Texts:
+    """`ids`, with `2301.00001` for `arxiv:2301.00001`, or the reverse, where only that is among `known`."""
+    known = pc.unique(known)
+    arxiv = known.filter(pc.match_substring_regex(known, rf"(?i)^(?:arxiv:)?{_NUMBER}$"))
+    others = pc.if_else(
+        pc.starts_with(arxiv, "arxiv:"),
+        pc.utf8_slice_codeunits(arxiv, len("arxiv:")),
+        pc.binary_join_element_wise("arxiv:", arxiv, ""),
+    )
+    is_free = pc.invert(pc.is_in(others, arxiv))
+    if not is_free.true_count:
+        return ids
+    return pc.coalesce(arxiv.filter(is_free).take(pc.index_in(ids, others.filter(is_free))), ids)
