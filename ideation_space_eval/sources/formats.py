@@ -251,9 +251,11 @@ def _csv(
         with _open(path) as file:
             cells = pa.csv.read_csv(
                 file,
-                pa.csv.ReadOptions(False, MAX_ROW_BYTES, skip_rows=skipped, column_names=names),
+                pa.csv.ReadOptions(
+                    use_threads=False, block_size=MAX_ROW_BYTES, skip_rows=skipped, column_names=names
+                ),
                 pa.csv.ParseOptions(
-                    delimiter,
+                    delimiter=delimiter,
                     newlines_in_values=True,
                     ignore_empty_lines=False,
                     invalid_row_handler=on_ragged,
