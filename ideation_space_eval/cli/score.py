@@ -52,9 +52,14 @@ def score(
 @contextmanager
 def _without_pandas() -> Iterator[None]:
     """pyarrow imports pandas only to ask whether a value is a Series, which doubles this command's time."""
-    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]  # None is how Python marks a module absent
+
+    class Refuse:
+        def find_spec(self, name: str, *_: object, **__: object) -> None:
+            if name == "pandas":
+                raise ModuleNotFoundError(name)
+
+    sys.meta_path.insert(0, finder := Refuse())
     try:
         yield
     finally:
-        if sys.modules["pandas"] is None:
-            del sys.modules["pandas"]
+        sys.meta_path.remove(finder)
