@@ -37,7 +37,7 @@ class LlmSettings(Section):
     )
     prices: dict[str, Price] = Field({}, exclude=True, description="Prices by model, beside the known ones.")
     concurrency: int = Field(8, ge=1, le=256, exclude=True, description="Calls in flight at once.")
-    timeout: float = Field(300, gt=0, le=86_400, exclude=True, description="Seconds to wait for a reply.")
+    timeout_s: float = Field(300, gt=0, le=86_400, exclude=True, description="Seconds to wait for a reply.")
 
     @property
     def endpoint(self) -> str:

@@ -15,7 +15,7 @@ from ideation_space_eval.tables.columns import RELATIONS
 from ideation_space_eval.tables.declaration import INTEGER, TEXT
 
 LABELS = pa.schema({"relation": TEXT, "query_id": TEXT, "doc_id": TEXT, "relevance": INTEGER})
-NO_EVIDENCE = {"is_cited": False, "passages": [], "review_sentences": []}
+NO_EVIDENCE: dict[str, Any] = {"is_cited": False, "passages": [], "review_sentences": []}
 
 
 class Verdict(BaseModel):

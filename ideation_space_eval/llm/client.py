@@ -105,7 +105,7 @@ class Client:
         from openai import OpenAI, Timeout
 
         # No retries of its own: they would be neither booked nor stopped by an exhausted quota.
-        timeout = Timeout(self.settings.timeout, connect=10)
+        timeout = Timeout(self.settings.timeout_s, connect=10)
         return OpenAI(
             api_key=self._key or "none", base_url=self.settings.endpoint, timeout=timeout, max_retries=0
         )

@@ -18,7 +18,7 @@ class Fault(NamedTuple):
 
 
 NO_QUOTA = Fault("says that the account's quota is exhausted. Add credit, or raise the account's limit.")
-TIMED_OUT = Fault("sent no reply in time. If the model is slow, raise `timeout` under [llm].", 3, True)
+TIMED_OUT = Fault("sent no reply in time. If the model is slow, raise `timeout_s` under [llm].", 3, True)
 CONNECTION_LOST = Fault("broke off its reply.", 3, True)
 NOT_JSON = Fault("sent a reply that is not JSON. Check that `base_url` is an OpenAI-compatible API.", 3, True)
 UNREACHABLE = Fault("cannot be reached. Check the network, and `base_url` or OPENAI_BASE_URL.", 3)

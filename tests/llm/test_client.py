@@ -84,7 +84,7 @@ def test_passing_faults_are_retried_and_lost_calls_count_in_full(api, tmp_path, 
 def test_timed_out_calls_count_in_full(api, tmp_path):
     api.fault_for = lambda body: using(1, stall_s=1)
     with pytest.raises(IdeationError, match="no reply in time"):
-        ask(tmp_path, timeout=0.05, **DOLLAR_A_CALL)
+        ask(tmp_path, timeout_s=0.05, **DOLLAR_A_CALL)
     (row,) = Ledger(tmp_path).spending().to_pylist()
     assert (row["calls"], row["unconfirmed_calls"], row["cost"]) == (3, 3, 3)
 
