@@ -16,38 +16,39 @@ from ideation_space_eval.workspace.artifacts import Artifact, Output, key_of, ma
 from ideation_space_eval.workspace.layout import Workspace
 
 Inputs = ParamSpec("Inputs")
+Fill = Callable[Concatenate[Output, Inputs], None]
+Step = Callable[Concatenate[Workspace, Inputs], Artifact]
 
 
-def step(
-    label: str, version: int = 1
-) -> Callable[
-    [Callable[Concatenate[Output, Inputs], None]], Callable[Concatenate[Workspace, Inputs], Artifact]
-]:
+def step(label: str, version: int = 1, is_quiet: bool = False) -> Callable[[Fill[Inputs]], Step[Inputs]]:
     """Turns `fill(out, *inputs)` into `fill(workspace, *inputs) -> Artifact`, which works only for a new key.
 
-    `label` is the progress line, formatted with the inputs by name. Raise `version` whenever the same
+    `label`, formatted with the inputs by name, is the task run's name and, unless the step is quiet,
+    its progress line. Raise `version` whenever the same
     inputs would now give another output.
     """
 
-    def decorate(
-        fill: Callable[Concatenate[Output, Inputs], None],
-    ) -> Callable[Concatenate[Workspace, Inputs], Artifact]:
+    def decorate(fill: Fill[Inputs]) -> Step[Inputs]:
         def run(workspace: Workspace, /, *args: Inputs.args, **kwargs: Inputs.kwargs) -> Artifact:
             inputs = dict(zip(fill.__code__.co_varnames[1:], args, strict=False)) | kwargs
+            folder = workspace.artifacts / f"{fill.__name__}-{key_of([version, inputs])}"
             line = label.format(**inputs)
 
-            @task(name=fill.__name__, task_run_name=lambda: line, cache_policy=NO_CACHE, persist_result=False)
+            tell = (lambda _: None) if is_quiet else say
+
             def make() -> Any:
-                folder = workspace.artifacts / f"{fill.__name__}-{key_of([version, inputs])}"
                 if artifact := Artifact.open(folder):
-                    say(f"{line}: cached")
+                    tell(f"{line}: cached")
                     return Completed(name="Cached", data=artifact)
                 started = time.monotonic()
                 artifact = make_artifact(workspace, folder, lambda out: fill(out, *args, **kwargs))
-                say(f"{line}: {time.monotonic() - started:.1f} s")
+                tell(f"{line}: {time.monotonic() - started:.1f} s")
                 return artifact
 
-            return make()
+            if folder not in workspace.used:
+                as_task = task(name=fill.__name__, task_run_name=lambda: line, cache_policy=NO_CACHE)
+                workspace.used[folder] = as_task(make)()
+            return workspace.used[folder]
 
         return run
 

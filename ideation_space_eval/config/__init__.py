@@ -10,7 +10,12 @@ from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.config.novelty import IdeaSettings, NoveltySettings
 from ideation_space_eval.config.section import Section
 from ideation_space_eval.config.sources import CorpusSettings, ServiceSettings, SubmissionSettings
-from ideation_space_eval.config.systems import EncoderSettings, RetrievalSettings, SystemSettings
+from ideation_space_eval.config.systems import (
+    EncoderSettings,
+    FacetSettings,
+    RetrievalSettings,
+    SystemSettings,
+)
 from ideation_space_eval.errors import IdeationError
 
 
@@ -21,6 +26,7 @@ class Config(Section):
     labels: dict[str, LabelSettings] = {}
     ideas: dict[str, IdeaSettings] = {}
     encoder: EncoderSettings = EncoderSettings()
+    facets: FacetSettings = FacetSettings()
     systems: dict[str, SystemSettings] = {}
     retrieval: RetrievalSettings = RetrievalSettings()
     novelty: NoveltySettings = NoveltySettings()

@@ -31,6 +31,7 @@ class EncoderSettings(Section):
         None, description="Put before each query, in place of the model's prompt."
     )
     document_prefix: str | None = Field(None, description="The same for each paper.")
+    pooling: Literal["mean", "cls"] | None = Field(None, description="In place of the model's own pooling.")
     separator: str = Field("\n", description="Put between title and abstract.")
     base_url: str | None = Field(None, description="An OpenAI-compatible endpoint that serves `model`.")
     encoder: str | None = Field(None, description="A Python encoder, as `module:name`, in place of `model`.")
@@ -50,6 +51,20 @@ class SystemSettings(EncoderSettings):
         if len(self.model_fields_set & set(keys)) != 1:
             raise ValueError(f"Give exactly one of {', '.join(keys)}.")
         return self
+
+
+class FacetSettings(Section):
+    decomposition: Literal["roles", "llm"] = Field(
+        "roles", description="Split papers by sentence role, or have the LLM rewrite them as three sentences."
+    )
+    heads: Literal["default", "none"] | ExistingPath = Field(
+        "default",
+        union_mode="left_to_right",
+        description="A file from `ideation train`. The default is the shipped heads, for the default model only.",
+    )
+    models: tuple[Model, Model, Model] | None = Field(
+        None, description="Three encoders by name or folder, for problem, method and findings."
+    )
 
 
 class RetrievalSettings(Section):

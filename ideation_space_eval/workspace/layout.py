@@ -4,9 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.progress import say
+
+if TYPE_CHECKING:
+    from ideation_space_eval.workspace.artifacts import Artifact
 
 FORMAT_VERSION = 1
 
@@ -27,7 +31,10 @@ class Workspace:
         self.artifacts = self.cache / "artifacts"
         self.vectors = self.cache / "vectors"
         self.prefect = self.cache / "prefect"
+        self.last_build = self.cache / "build.json"
         self._format = self.folder / ".format-version"
+        # What steps have made or reused through this object: the content of the build in hand.
+        self.used: dict[Path, Artifact] = {}
 
     @classmethod
     def open(cls, folder: str | Path | None = None) -> "Workspace":

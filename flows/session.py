@@ -1,0 +1,25 @@
+"""How every flow begins and ends."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ideation_space_eval.config import Config, load_config
+from ideation_space_eval.tasks.llm import record_spending
+from ideation_space_eval.tasks.publish import publish, record_notice
+from ideation_space_eval.workspace.build import GroundTruth, Results
+from ideation_space_eval.workspace.layout import Workspace
+
+
+@contextmanager
+def opened(folder: str | None) -> Iterator[tuple[Workspace, Config]]:
+    workspace = Workspace.open(folder)
+    with workspace.locked():
+        yield workspace, load_config(workspace.config)
+
+
+def finish(workspace: Workspace, config: Config, truth: GroundTruth, results: Results | None) -> str:
+    """Publishes the build, and returns its id."""
+    record_spending(workspace)
+    if config.notice:
+        record_notice(workspace, config.notice)
+    return publish(workspace, truth, results).build_id

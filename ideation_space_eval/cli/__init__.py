@@ -1,0 +1,47 @@
+"""The `ideation` command. Each command imports what it needs when it runs, so that all start quickly."""
+
+import os
+import sys
+from pathlib import Path
+
+import typer
+
+from ideation_space_eval.cli.init import init
+from ideation_space_eval.cli.options import WorkspaceOption
+from ideation_space_eval.cli.run import rebuild_ground_truth, run
+from ideation_space_eval.cli.score import score
+from ideation_space_eval.cli.sql import sql
+from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.progress import say
+
+COMMANDS = (
+    init,
+    run,
+    rebuild_ground_truth,
+    sql,
+    score,
+)
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for command in COMMANDS:
+    app.command()(command)
+
+
+@app.callback()
+def _before_the_command(workspace: WorkspaceOption = None) -> None:
+    """Evaluate prior-work retrieval and novelty scoring for scientific ideas."""
+    if workspace:
+        os.environ["IDEATION_WORKSPACE"] = str(Path(workspace).resolve())
+
+
+def main() -> None:
+    try:
+        app(prog_name="ideation")
+    except IdeationError as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"Error: {error}. Check the disk's free space and the folder's permissions, then run again.")
+        sys.exit(1)

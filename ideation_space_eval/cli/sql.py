@@ -1,0 +1,32 @@
+"""`ideation sql`."""
+
+from typing import Annotated
+
+import typer
+
+from ideation_space_eval.cli.options import WorkspaceOption
+from ideation_space_eval.errors import IdeationError, unknown
+from ideation_space_eval.publishing.formats import FORMATS
+from ideation_space_eval.workspace.layout import Workspace
+
+
+def sql(
+    query: Annotated[str, typer.Argument(metavar="QUERY", help='Such as "from retrieval_leaderboard".')],
+    format: Annotated[str, typer.Option(help=f"One of {', '.join(FORMATS)}.")] = "table",
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Query the results."""
+    import duckdb
+
+    from ideation_space_eval.publishing.connection import connect
+
+    if format not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    with connect(Workspace.open(workspace).database) as connection:
+        try:
+            rows = connection.execute(query).fetchall()
+        except duckdb.Error as error:
+            raise IdeationError(
+                f'{error}\n`ideation sql "show tables"` lists what there is to read.'
+            ) from None
+        print(FORMATS[format]([column[0] for column in connection.description or ()], rows))

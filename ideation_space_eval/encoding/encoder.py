@@ -1,0 +1,118 @@
+"""Texts to unit vectors, whatever is behind the encoder, through the vector cache."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from ideation_space_eval.encoding.pooling import VIEWS, pool_views, unit
+from ideation_space_eval.encoding.readers import Int8Reader, TorchReader
+from ideation_space_eval.encoding.roles import WEIGHTS, paper_text
+from ideation_space_eval.encoding.spec import EncoderSpec
+from ideation_space_eval.encoding.vectors import VectorCache
+from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.plugins import Encoder
+from ideation_space_eval.workspace.artifacts import key_of
+from ideation_space_eval.workspace.layout import Workspace
+
+INPUTS = ("both", "title", "abstract")
+VERSION = 1  # raise it whenever the same text and spec would give another vector
+
+
+def input_texts(rows: pa.Table, input: str = "both") -> list[str]:
+    """What a system reads of each paper or query. A blank abstract gives way to the title."""
+    pairs = zip(rows["title"].to_pylist(), rows["abstract"].to_pylist(), strict=True)
+    if input == "both":
+        return [paper_text(title, abstract) for title, abstract in pairs]
+    return [
+        " ".join(((input == "abstract") * abstract.strip() or title or abstract).split())
+        for title, abstract in pairs
+    ]
+
+
+class TextEncoder:
+    def __init__(
+        self, workspace: Workspace, spec: EncoderSpec, role: str, pools_facets: bool = False
+    ) -> None:
+        """`role` is "query" or "document". With `pools_facets`, texts are `paper_text`s and give four views."""
+        self.workspace, self.spec, self.role, self.pools_facets = workspace, spec, role, pools_facets
+        self.views = VIEWS if pools_facets else VIEWS[:1]
+
+    @cached_property
+    def cache(self) -> VectorCache:
+        key = key_of([VERSION, self.spec, self.role, self.pools_facets and WEIGHTS])
+        return VectorCache(self.workspace.vectors / key)
+
+    def save(self, texts: Sequence[str], paths: Sequence[Path]) -> list[str]:
+        """Writes a (texts, dimensions) matrix per view, encoding only new texts. Returns what to tell the user."""
+        self.cache.add(self.cache.missing(texts), self.encode)
+        matrices: list[np.memmap] = []
+        n_cut = n_zero = 0
+        for positions, vectors, is_cut in self.cache.gather(texts):
+            shape = (len(texts), vectors.shape[2])
+            matrices = matrices or [
+                np.lib.format.open_memmap(path, "w+", np.float32, shape) for path in paths
+            ]
+            for view, matrix in enumerate(matrices):
+                matrix[positions] = vectors[:, view]
+            n_cut += is_cut.sum()
+            n_zero += (~vectors[:, 0].any(1)).sum()
+        facts = (
+            [f"{n_zero:,} of {len(texts):,} texts have a zero vector, and so similarity 0"] if n_zero else []
+        )
+        if n_cut:
+            facts.append(
+                f"{n_cut:,} of {len(texts):,} texts cut at {self.spec.max_tokens or self.reader.max_tokens} tokens"
+            )
+        return facts
+
+    def encode(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Vectors of shape (texts, views, dimensions), and whether each text was cut."""
+        texts = [text.replace("\n", self.spec.separator) for text in texts]
+        if self.spec.folder:
+            vectors, is_cut = map(np.array, zip(*self._threads.map(self._read, texts), strict=True))
+        else:
+            vectors = np.asarray(
+                self._outside.encode([self.spec.prefix(self.role) + text for text in texts]), np.float32
+            )
+            if vectors.ndim != 2 or len(vectors) != len(texts):
+                raise IdeationError(
+                    f"{self.spec.model} gave shape {vectors.shape} for {len(texts)} texts. Return one row per text."
+                )
+            vectors, is_cut = unit(vectors)[:, None], np.zeros(len(texts), bool)
+        for row in np.flatnonzero(~np.isfinite(vectors).all((1, 2))):
+            raise IdeationError(
+                f"{self.spec.model} gave a vector that is not a number for the {self.role} "
+                f"{texts[row][:80]!r}. Mend the model, or the text."
+            )
+        return vectors, is_cut
+
+    @cached_property
+    def reader(self) -> Int8Reader | TorchReader:
+        assert self.spec.folder
+        return (Int8Reader if self.spec.precision == "int8" else TorchReader)(self.spec, self.spec.folder)
+
+    @cached_property
+    def _threads(self) -> ThreadPoolExecutor:
+        from joblib import cpu_count  # honours affinity and container quotas, unlike os.cpu_count
+
+        # PyTorch spreads one call over the cores itself.
+        return ThreadPoolExecutor(cpu_count() if isinstance(self.reader, Int8Reader) else 1)
+
+    @cached_property
+    def _outside(self) -> Encoder:
+        if self.spec.plugin:
+            return self.spec.plugin.instance
+        from ideation_space_eval.encoding.endpoint import EndpointEncoder
+
+        assert self.spec.endpoint
+        return EndpointEncoder(
+            self.spec.model, self.spec.endpoint.base_url, self.spec.endpoint, self.workspace.raw
+        )
+
+    def _read(self, text: str) -> tuple[np.ndarray, bool]:
+        reading = self.reader.read(text, self.role)
+        return pool_views(text, reading) if self.pools_facets else reading.vector[None], reading.is_cut

@@ -1,0 +1,1 @@
+"""Write, audit, publish: from a build's artifacts to the database and what is read from it."""

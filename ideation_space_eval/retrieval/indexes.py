@@ -1,0 +1,31 @@
+"""All that a system may read to answer one dataset: no body, reference, review or label of it is here."""
+
+from pydantic import BaseModel
+
+from ideation_space_eval.encoding.encoder import input_texts
+from ideation_space_eval.retrieval.lexical import LexicalIndex
+from ideation_space_eval.retrieval.search import Search, load_views
+from ideation_space_eval.rules import PriorWork
+from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
+from ideation_space_eval.tables.sources import PAPERS
+from ideation_space_eval.workspace.build import Stored
+
+
+class Indexes(BaseModel):
+    corpus: Stored
+    queries: Stored
+    own_versions: Stored
+    lexical: dict[str, Stored]
+    paper_views: list[Stored]
+    query_views: list[Stored]
+
+    def search(self, input: str = "both") -> Search:
+        papers, queries = self.corpus.read(PAPERS, ["paper_id", "published"]), self.queries.read(QUERIES)
+        return Search(
+            papers,
+            PriorWork.of(papers, queries, self.own_versions.read(OWN_VERSIONS)),
+            input_texts(queries, input),
+            load_views(*(artifact.folder for artifact in self.query_views)),
+            load_views(*(artifact.folder for artifact in self.paper_views)),
+            {kind: LexicalIndex.load(artifact.folder) for kind, artifact in self.lexical.items()},
+        )

@@ -1,0 +1,66 @@
+"""The built-in ways to rank. A new one is a function and an entry in `METHODS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from ideation_space_eval.encoding.roles import FACETS
+from ideation_space_eval.retrieval.search import TRANSITIONS, Hits, Search
+
+Rank = Callable[[Search, int], list[Hits]]
+
+FUSION_OFFSET = 60  # Cormack, Clarke and Buettcher, 2009
+FUSION_DEPTH = 1000
+
+
+def single(index: str) -> Rank:
+    return lambda search, k: search.top(index, k)
+
+
+def fused(*indexes: str) -> Rank:
+    """Reciprocal rank fusion."""
+
+    def fuse(search: Search, lists: tuple[Hits, ...], k: int) -> Hits:
+        papers, places = np.unique(np.concatenate([hits.papers for hits in lists]), return_inverse=True)
+        votes = np.concatenate([1 / (FUSION_OFFSET + 1 + np.arange(len(hits.papers))) for hits in lists])
+        return search.ordered(papers, np.bincount(places, votes), k)
+
+    def rank(search: Search, k: int) -> list[Hits]:
+        tops = (search.top(index, max(k, FUSION_DEPTH)) for index in indexes)
+        return [fuse(search, lists, k) for lists in zip(*tops, strict=True)]
+
+    return rank
+
+
+def interleaved(*indexes: str) -> Rank:
+    """The paper's union, filled to k: the lists take turns, and repeats are skipped. Scores are never fused."""
+
+    def interleave(lists: tuple[Hits, ...], k: int) -> Hits:
+        turns = zip_longest(*(hits.papers for hits in lists))
+        papers = list(dict.fromkeys(paper for turn in turns for paper in turn if paper is not None))[:k]
+        return Hits(np.array(papers, int), 1 / np.arange(1, len(papers) + 1))
+
+    def rank(search: Search, k: int) -> list[Hits]:
+        return [
+            interleave(lists, k) for lists in zip(*(search.top(index, k) for index in indexes), strict=True)
+        ]
+
+    return rank
+
+
+@dataclass(frozen=True)
+class Method:
+    rank: Rank
+    needs: tuple[str, ...]  # of "words", "vectors" and "facets"
+
+
+METHODS = {
+    "bm25": Method(single("words"), ("words",)),
+    "dense": Method(single("whole"), ("vectors",)),
+    "hybrid": Method(fused("words", "whole"), ("words", "vectors")),
+    **{view.replace("_", "-"): Method(single(view), ("facets",)) for view in (*FACETS, *TRANSITIONS)},
+    "facet-union": Method(interleaved(*FACETS), ("facets",)),
+    "transitions": Method(interleaved(*TRANSITIONS), ("facets",)),
+}

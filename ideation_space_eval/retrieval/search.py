@@ -1,0 +1,110 @@
+"""Exact search of each query's prior work, by words or by any view of the vectors."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ideation_space_eval.encoding.pooling import unit
+from ideation_space_eval.retrieval.lexical import LexicalIndex
+from ideation_space_eval.rules import PriorWork
+
+TRANSITIONS = {"problem_method": ("problem", "method"), "method_findings": ("method", "findings")}
+SCORES_PER_BLOCK = 64_000_000  # 256 MB
+
+
+class Hits(NamedTuple):
+    """One query's ranking, best first."""
+
+    papers: np.ndarray  # positions in the corpus
+    scores: np.ndarray
+
+
+def load_views(*folders: Path) -> dict[str, np.ndarray]:
+    """The matrices in these folders, mapped. A later folder's view replaces an earlier one's."""
+    return {
+        path.stem: np.asarray(np.load(path, mmap_mode="r"))
+        for folder in folders
+        for path in folder.glob("*.npy")
+    }
+
+
+@dataclass(frozen=True)
+class Search:
+    papers: pa.Table  # at least `paper_id`, in the corpus's order
+    prior_work: PriorWork
+    texts: list[str]  # one per query
+    query_views: Mapping[str, np.ndarray] = field(default_factory=dict)
+    paper_views: Mapping[str, np.ndarray] = field(default_factory=dict)
+    lexical: Mapping[str, LexicalIndex] = field(default_factory=dict)
+
+    def top(self, index: str, k: int) -> list[Hits]:
+        """Each query's best k papers in one index: "words", a view or a transition."""
+        found = {}
+        for rows, end in self.blocks():
+            for row, scores in zip(rows, self.scores(index, rows, end), strict=True):
+                found[row] = self.best(self.masked(scores, row), k)
+        return [found[row] for row in range(len(self.texts))]
+
+    def blocks(self, n_indexes: int = 1) -> Iterator[tuple[np.ndarray, int]]:
+        """Groups of queries with like cut-offs, and the end of the prior work that any of them may see."""
+        order = np.argsort(self.prior_work.ends, kind="stable")
+        size = max(1, SCORES_PER_BLOCK // (n_indexes * len(self.papers)))
+        for start in range(0, len(order), size):
+            rows = order[start : start + size]
+            yield rows, int(self.prior_work.ends[rows[-1]])
+
+    def scores(self, index: str, rows: np.ndarray, end: int) -> np.ndarray:
+        """Shape (rows, end), before the rules."""
+        if index in self.lexical:
+            return self.lexical[index].scores([self.texts[row] for row in rows], end, pairs=index == "pairs")
+        if index not in TRANSITIONS:
+            return self.query_views[index][rows] @ self.paper_views[index][:end].T
+        # cos(q, b - a) = (q.b - q.a) / |b - a|, so the differences themselves need no storage.
+        before, after = TRANSITIONS[index]
+        move = unit(self.query_views[after][rows] - self.query_views[before][rows])
+        scores = move @ self.paper_views[after][:end].T
+        scores -= move @ self.paper_views[before][:end].T
+        scores *= self._inverse_lengths[index][:end]
+        return scores
+
+    def masked(self, scores: np.ndarray, row: int) -> np.ndarray:
+        """One query's scores up to its cut-off, with its own versions at minus infinity."""
+        scores, own = scores[: self.prior_work.ends[row]], self.prior_work.own[row]
+        scores[own[own < len(scores)]] = -np.inf
+        return scores
+
+    def best(self, scores: np.ndarray, k: int) -> Hits:
+        # Deal the scores into 8k piles. The k-th highest pile top cannot exceed the k-th highest score,
+        # so one comparison leaves little more than k papers to sort, ties included.
+        piles = 8 * k
+        floor = np.finfo(scores.dtype).min
+        if len(scores) >= 2 * piles:
+            tops = scores[: len(scores) // piles * piles].reshape(-1, piles).max(0)
+            floor = max(floor, np.partition(tops, -k)[-k])
+        papers = np.flatnonzero(scores >= floor)
+        return self.ordered(papers, scores[papers], k)
+
+    def ordered(self, papers: np.ndarray, scores: np.ndarray, k: int) -> Hits:
+        """By score, then by id as text, both descending, as trec_eval has it."""
+        order = np.lexsort((self._id_ranks[papers], scores))[::-1][:k]
+        return Hits(papers[order], scores[order])
+
+    @cached_property
+    def _id_ranks(self) -> np.ndarray:
+        return pc.rank(self.papers["paper_id"]).to_numpy()
+
+    @cached_property
+    def _inverse_lengths(self) -> dict[str, np.ndarray]:
+        inverse = {}
+        for index, (before, after) in TRANSITIONS.items():
+            a, b = self.paper_views[before], self.paper_views[after]
+            squared = np.vecdot(a, a) + np.vecdot(b, b) - 2 * np.vecdot(a, b)
+            # A paper whose two facets coincide makes no move, and rounding must not invent one.
+            inverse[index] = np.where(squared > 1e-5, squared.clip(1e-5) ** -0.5, 0).astype(np.float32)
+        return inverse

@@ -1,0 +1,122 @@
+"""From a name in `ideation.toml`, such as `dense:title`, to all that shapes that system's run."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ideation_space_eval.config import Config
+from ideation_space_eval.config.llm import LlmSettings
+from ideation_space_eval.config.systems import EncoderSettings, SystemSettings
+from ideation_space_eval.encoding.encoder import INPUTS
+from ideation_space_eval.encoding.heads import Heads, choose_heads
+from ideation_space_eval.encoding.spec import PRESETS, EncoderSpec, resolve_encoder
+from ideation_space_eval.errors import IdeationError, unknown
+from ideation_space_eval.plugins import Plugin
+from ideation_space_eval.retrieval.methods import METHODS
+
+
+@dataclass(frozen=True)
+class FacetSpec:
+    """How the three facet vectors are made."""
+
+    rewriter: LlmSettings | None  # None splits by sentence role
+    encoders: tuple[EncoderSpec, ...]  # one per facet, or none if one pass gives all three
+    heads: Path | None
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    method: str | None = None  # a key of METHODS; without one, `plugin` or `run` gives the results
+    input: str = "both"
+    encoder: EncoderSpec | None = None
+    pools_facets: bool = False
+    facets: FacetSpec | None = None
+    plugin: Plugin | None = None
+    run: tuple[Path, ...] = ()
+    uses_citations: bool = False
+    trained_on: str | None = None
+    training_ids: tuple[str, ...] = ()  # submissions, or papers that may be versions of one
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return METHODS[self.method].needs if self.method else ()
+
+
+def configured_systems(config: Config, folder: Path) -> list[System]:
+    """Those that `[retrieval]` lists, then each `[systems.*]` section that retrieves."""
+    own = [name for name, settings in config.systems.items() if not (settings.scorer or settings.scores)]
+    return [resolve_system(name, config, folder) for name in dict.fromkeys([*config.retrieval.systems, *own])]
+
+
+def resolve_system(name: str, config: Config, folder: Path) -> System:
+    base, _, input = name.partition(":")
+    input = input or "both"
+    if input not in INPUTS:
+        raise unknown(f"input in '{name}':", input, INPUTS)
+    if base in config.systems:
+        if base in METHODS:
+            raise IdeationError(f"[systems.{base}] has the name of a built-in system. Give it another.")
+        system = _own_system(System(name, input=input), config.systems[base], config, folder)
+    elif base in PRESETS:
+        system = System(name, "dense", input, resolve_encoder(PRESETS[base], config.llm, folder))
+    elif base in METHODS:
+        system = _built_in(System(name, base, input), config, folder)
+    else:
+        raise unknown("system", base, [*METHODS, *PRESETS, *config.systems])
+    if input != "both" and system.method not in ("bm25", "dense", "hybrid"):
+        raise IdeationError(f"'{base}' always reads title and abstract. Write it without ':{input}'.")
+    return system
+
+
+def _built_in(system: System, config: Config, folder: Path) -> System:
+    if not {"vectors", "facets"} & set(system.needs):
+        return system
+    encoder = resolve_encoder(config.encoder, config.llm, folder)
+    # Pooled even for `dense` alone, so that adding a facet system later needs no second pass.
+    system = replace(system, encoder=encoder, pools_facets=encoder.pools_facets and system.input == "both")
+    if "facets" not in system.needs:
+        return system
+    rewriter = config.llm.pinned() if config.facets.decomposition == "llm" else None
+    if config.facets.models:
+        encoders = [
+            resolve_encoder(EncoderSettings(model=m), config.llm, folder) for m in config.facets.models
+        ]
+    else:
+        encoders = [] if system.pools_facets and not rewriter else [encoder] * 3
+    facets = FacetSpec(rewriter, tuple(encoders), choose_heads(config.facets, encoder))
+    if not facets.heads:
+        return replace(system, facets=facets)
+    heads = Heads.load(facets.heads)
+    return replace(system, facets=facets, trained_on=heads.trained_on, training_ids=heads.training_ids)
+
+
+def _own_system(system: System, settings: SystemSettings, config: Config, folder: Path) -> System:
+    system = replace(system, uses_citations=settings.uses_citations)
+    if settings.trained_on:
+        ids = tuple(settings.trained_on.read_text(encoding="utf-8-sig").split())
+        system = replace(
+            system, trained_on=f"the {len(ids):,} ids of {settings.trained_on.name}", training_ids=ids
+        )
+    if settings.run:
+        return replace(system, run=settings.run)
+    if settings.retriever:
+        return replace(system, plugin=Plugin.load(settings.retriever, folder, "retrieve"))
+    return replace(system, method="dense", encoder=resolve_encoder(settings, config.llm, folder))
+
+
+def describe(system: System) -> dict[str, object]:
+    """The system's row in `systems`, less the corpus."""
+    row = {name: getattr(system, name) for name in ("input", "uses_citations", "trained_on")}
+    row |= {"system": system.name, "encoder": ", ".join(path.name for path in system.run) or None}
+    if system.plugin:
+        row |= {"encoder": system.plugin.name, "revision": system.plugin.revision}
+    if system.facets:
+        rewriter = system.facets.rewriter
+        row["decomposition"] = f"rewritten by {rewriter.model}" if rewriter else "sentence roles"
+    encoders = system.facets and system.facets.encoders or [system.encoder] if system.encoder else []
+    for field in ("model", "revision", "precision", "device", "query_prefix", "document_prefix") * bool(
+        encoders
+    ):
+        values = dict.fromkeys(getattr(encoder, field) for encoder in encoders)
+        row["encoder" if field == "model" else field] = None if None in values else ", ".join(values)
+    return row

@@ -1,0 +1,73 @@
+"""The record of a published build: which artifact plays which part. Paths in it survive a move."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, PlainSerializer, PlainValidator, ValidationError, ValidationInfo
+
+from ideation_space_eval.workspace.artifacts import Artifact, key_of
+from ideation_space_eval.workspace.files import atomic
+from ideation_space_eval.workspace.layout import Workspace
+
+
+def _reopen(value: Any, info: ValidationInfo) -> Artifact:
+    artifact = value if isinstance(value, Artifact) else Artifact.open(Path(info.context or "") / value)
+    if artifact is None:
+        raise ValueError(f"{value} is missing or damaged")
+    return artifact
+
+
+# Saved as its folder's name, and reopened under the folder given as the validation context.
+Stored = Annotated[Artifact, PlainValidator(_reopen), PlainSerializer(lambda artifact: artifact.folder.name)]
+
+
+class Dataset(BaseModel):
+    submissions: Stored
+    queries: Stored
+    own_versions: Stored
+    references: Stored
+    candidates: Stored
+    qrels: dict[str, Stored] = {}  # by label set
+
+
+class GroundTruth(BaseModel):
+    corpus: Stored
+    citations: Stored
+    titles: Stored
+    datasets: dict[str, Dataset]
+    artifacts: list[Stored] = []  # these and all others that went into it
+
+    @property
+    def content_id(self) -> str:
+        return key_of(
+            [self.corpus, {name: [data.queries, data.qrels] for name, data in self.datasets.items()}]
+        )
+
+
+class Results(BaseModel):
+    """What the last evaluation's systems and scorers made. No label affects it."""
+
+    corpus: Stored
+    queries: dict[str, Stored]  # by dataset
+    runs: dict[str, dict[str, Stored]]  # by dataset, then system
+    depth: int
+    artifacts: list[Stored] = []  # the runs and all else
+
+
+class Build(BaseModel):
+    build_id: str
+    database_stamp: tuple[int, int]  # size and time, which show whether a client has changed the file
+    ground_truth: GroundTruth
+    results: Results | None
+
+    def save(self, workspace: Workspace) -> None:
+        with atomic(workspace.last_build) as partial:
+            partial.write_text(self.model_dump_json(), encoding="utf-8")
+
+    @classmethod
+    def last(cls, workspace: Workspace) -> "Build | None":
+        """None before the first build, or once part of the cache has been deleted."""
+        try:
+            return cls.model_validate_json(workspace.last_build.read_bytes(), context=workspace.artifacts)
+        except (FileNotFoundError, ValidationError):
+            return None

@@ -1,0 +1,16 @@
+-- Grain: one row per dataset, stage, kind of item and reason. Shows where things dropped out, and why.
+with totals as (
+    select dataset, 'submission' as item, count(*) as n_read from submissions group by dataset
+    union all
+    select dataset, 'idea', count(*) from ideas group by dataset
+    union all
+    select dataset, 'reference', count(*)
+    from submission_references
+    join submissions using (submission_id)
+    group by dataset
+)
+select dataset, item, stage, reason, count(*) as n_dropped, n_read
+from dropouts
+left join totals using (dataset, item)
+group by dataset, item, stage, reason, n_read
+order by dataset, item, n_dropped desc, stage, reason

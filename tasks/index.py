@@ -1,0 +1,40 @@
+"""Builds what a system searches, and only that."""
+
+from ideation_space_eval.encoding.encoder import input_texts
+from ideation_space_eval.retrieval.indexes import Indexes
+from ideation_space_eval.retrieval.lexical import LexicalIndex
+from ideation_space_eval.retrieval.systems import System
+from ideation_space_eval.tables.sources import PAPERS
+from ideation_space_eval.tasks.encode import CORPUS, views_of
+from ideation_space_eval.tasks.step import step
+from ideation_space_eval.workspace.artifacts import Artifact, Output
+from ideation_space_eval.workspace.build import GroundTruth
+from ideation_space_eval.workspace.layout import Workspace
+
+
+def index(
+    workspace: Workspace,
+    system: System,
+    truth: GroundTruth,
+    dataset: str,
+    queries: Artifact,
+    own_versions: Artifact,
+) -> Indexes:
+    kinds = {"words": (system.input, False), "titles": ("title", False), "pairs": ("both", True)}
+    return Indexes(
+        corpus=truth.corpus,
+        queries=queries,
+        own_versions=own_versions,
+        lexical={
+            kind: index_terms(workspace, truth.corpus, *how)
+            for kind, how in kinds.items()
+            if kind in system.needs
+        },
+        paper_views=views_of(workspace, system, CORPUS, truth.corpus),
+        query_views=views_of(workspace, system, dataset, queries),
+    )
+
+
+@step("Index the terms of the corpus ({input})")
+def index_terms(out: Output, corpus: Artifact, input: str, pairs: bool) -> None:
+    LexicalIndex.build(input_texts(corpus.read(PAPERS, ["title", "abstract"]), input), pairs).save(out.folder)

@@ -1,0 +1,76 @@
+"""Write, audit, publish. A failed check or a crash leaves the last good database in place."""
+
+import shutil
+import time
+from importlib.metadata import version
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+
+from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.progress import say
+from ideation_space_eval.publishing.database import write_database
+from ideation_space_eval.publishing.views import declared_views
+from ideation_space_eval.tables import declared_tables
+from ideation_space_eval.tables.accounting import NOTICES
+from ideation_space_eval.tasks.step import step
+from ideation_space_eval.workspace.artifacts import Output, key_of
+from ideation_space_eval.workspace.build import Build, GroundTruth, Results
+from ideation_space_eval.workspace.files import atomic
+from ideation_space_eval.workspace.garbage import collect_garbage
+from ideation_space_eval.workspace.layout import Workspace
+
+
+@step("Record the workspace's notice", is_quiet=True)
+def record_notice(out: Output, notice: str) -> None:
+    out.write(NOTICES, [{"notice": notice}])
+
+
+def publish(workspace: Workspace, truth: GroundTruth, results: Results | None) -> Build:
+    """Publishes every table that the steps of this flow run made or reused."""
+
+    # A closure, since Prefect would walk through and copy a task's arguments.
+    @task(name="publish", cache_policy=NO_CACHE)
+    def run() -> Build:
+        artifacts = list(workspace.used.values())
+        code = [version("ideation-space-eval"), repr(declared_tables()), declared_views()]
+        build_id = key_of([code, sorted(artifact.content_id for artifact in artifacts)])
+        # Left by a killed client, it would be replayed into a file that it does not belong to.
+        workspace.database.with_suffix(".duckdb.wal").unlink(missing_ok=True)
+        last = Build.last(workspace)
+        if last and (last.build_id, last.database_stamp) == (build_id, _stamp(workspace)):
+            say("Validate and publish: cached")
+        else:
+            started = time.monotonic()
+            _replace_database(workspace)
+            say(f"Validate and publish: {time.monotonic() - started:.1f} s")
+        build = Build(
+            build_id=build_id, database_stamp=_stamp(workspace), ground_truth=truth, results=results
+        )
+        build.save(workspace)
+        collect_garbage(workspace)
+        return build
+
+    return run()
+
+
+def _replace_database(workspace: Workspace) -> None:
+    from ideation_space_eval.expectations.audit import audit  # Great Expectations takes seconds to import
+
+    with atomic(workspace.database) as draft:
+        write_database(draft, list(workspace.used.values()))
+        shutil.rmtree(workspace.data_docs, ignore_errors=True)
+        if failures := audit(draft, workspace.data_docs):
+            raise IdeationError(
+                "Validation failed, so nothing was published and the last results stand.\n"
+                + "".join(f"- {failure}\n" for failure in failures)
+                + f"Mend those rows at their source. Details are in {workspace.data_docs / 'index.html'}."
+            )
+        workspace.database.with_suffix(".duckdb.wal").unlink(missing_ok=True)
+
+
+def _stamp(workspace: Workspace) -> tuple[int, int]:
+    if not workspace.database.exists():
+        return 0, 0
+    status = workspace.database.stat()
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,130 @@
+"""One system's run on one dataset. Built in, plugged in or imported, it leaves through the same rules."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ideation_space_eval.retrieval.indexes import Indexes
+from ideation_space_eval.retrieval.methods import METHODS
+from ideation_space_eval.retrieval.outside import PAPER_COLUMNS, run_retriever
+from ideation_space_eval.retrieval.systems import System, describe
+from ideation_space_eval.rules import PriorWork, keep_prior_work, pair_ids
+from ideation_space_eval.scoring.measures import rank_run
+from ideation_space_eval.sources.runs import read_run
+from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
+from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
+from ideation_space_eval.tables.retrieval import RUNS, SYSTEMS, TRAINING_QUERIES
+from ideation_space_eval.tables.sources import PAPERS
+from ideation_space_eval.tasks.index import index
+from ideation_space_eval.tasks.qrels import count_unknown_queries
+from ideation_space_eval.tasks.queries import query_ids
+from ideation_space_eval.tasks.step import step
+from ideation_space_eval.workspace.artifacts import Artifact, Output
+from ideation_space_eval.workspace.build import GroundTruth
+from ideation_space_eval.workspace.layout import Workspace
+
+
+def retrieve(workspace: Workspace, system: System, truth: GroundTruth, dataset: str, k: int) -> Artifact:
+    describe_system(workspace, system.name, describe(system), truth.corpus.content_id)
+    data = truth.datasets[dataset]
+    indexes = index(workspace, system, truth, dataset, data.queries, data.own_versions)
+    imported = None
+    if system.run:
+        imported = import_run(workspace, system)
+        every_dataset = [other.queries for other in truth.datasets.values()]
+        count_unknown_queries(workspace, system.name, "result", imported, every_dataset)
+    return make_run(workspace, dataset, system, k, indexes, imported)
+
+
+@step("Describe {name}", is_quiet=True)
+def describe_system(out: Output, name: str, row: dict[str, object], corpus_id: str) -> None:
+    out.write(SYSTEMS, [row], corpus_id=corpus_id)
+
+
+@step("Read the run of {system.name}")
+def import_run(out: Output, system: System) -> None:
+    pq.write_table(read_run(system.run), out.folder / "results.parquet")
+
+
+@step("Retrieve with {system.name} for {dataset}")
+def make_run(
+    out: Output, dataset: str, system: System, k: int, indexes: Indexes, imported: Artifact | None
+) -> None:
+    if imported:
+        results = pq.ParquetFile(imported.folder / "results.parquet").read()
+    elif system.plugin:
+        papers, queries = indexes.corpus.read(PAPERS, PAPER_COLUMNS), indexes.queries.read(QUERIES)
+        prior_work = PriorWork.of(papers, queries, indexes.own_versions.read(OWN_VERSIONS))
+        results = run_retriever(system.plugin, papers, queries, prior_work, k)
+    else:
+        search = indexes.search(system.input)
+        found = METHODS[str(system.method)].rank(search, k)
+        rows = np.repeat(np.arange(len(found)), [len(hits.papers) for hits in found])
+        results = pa.table(
+            {
+                "query_id": pa.array(query_ids(indexes.queries)).take(rows),
+                "doc_id": search.papers["paper_id"].take(np.concatenate([hits.papers for hits in found])),
+                "score": np.concatenate([hits.scores for hits in found]).astype(float),
+            }
+        )
+    _write_run(out, dataset, system.name, k, results, indexes.corpus, indexes.queries, indexes.own_versions)
+    seen = set(system.training_ids)
+    own = indexes.own_versions.read(OWN_VERSIONS).to_pylist()
+    trained = seen.intersection(query_ids(indexes.queries)) | {
+        row["query_id"] for row in own if row["doc_id"] in seen
+    }
+    out.write(TRAINING_QUERIES, [{"query_id": query_id} for query_id in trained], system=system.name)
+
+
+@step("Carry over the run of {name} for {dataset}")
+def carry_over_run(
+    out: Output,
+    dataset: str,
+    name: str,
+    run: Artifact,
+    corpus: Artifact,
+    queries: Artifact,
+    own_versions: Artifact,
+) -> None:
+    """A stored run, under the rules of a newer ground truth."""
+    results = run.read(RUNS, ["relation", "query_id", "doc_id", "score"])
+    depth = pc.max(run.read(RUNS, ["rank"])["rank"]).as_py() or 0
+    _write_run(out, dataset, name, depth, results, corpus, queries, own_versions)
+    trained = run.read(TRAINING_QUERIES)
+    out.write(TRAINING_QUERIES, trained.filter(pc.field("query_id").isin(query_ids(queries))))
+
+
+def _write_run(
+    out: Output,
+    dataset: str,
+    name: str,
+    k: int,
+    results: pa.Table,
+    corpus: Artifact,
+    queries: Artifact,
+    own_versions: Artifact,
+) -> None:
+    if "relation" not in results.column_names:
+        results = results.append_column("relation", pa.repeat("any", len(results)))
+    papers = corpus.read(PAPERS, ["paper_id", "published"])
+    kept, removed = keep_prior_work(results, papers, queries.read(QUERIES), own_versions.read(OWN_VERSIONS))
+    run = rank_run(kept).filter(pc.field("rank") <= k)
+    out.write(RUNS, run, system=name)
+    dropouts = {"item_id": pair_ids(removed), "reason": removed["reason"]}
+    out.write(DROPOUTS, dropouts, dataset=dataset, stage=f"retrieve {name}", item="result")
+    facts = _shortfalls(run, query_ids(queries), k, removed["reason"].to_pylist())
+    out.write(NOTICES, [{"notice": f"{name} on {dataset}: {'; '.join(facts)}."}] * bool(facts))
+
+
+def _shortfalls(run: pa.Table, queries: Sequence[str], k: int, reasons: list[str]) -> list[str]:
+    lengths = Counter(run.filter(pc.field("relation") == "any")["query_id"].to_pylist())
+    facts = [f"{count:,} results removed as {reason}" for reason, count in sorted(Counter(reasons).items())]
+    counts = {
+        "had no results": sum(query not in lengths for query in queries),
+        f"had fewer than {k} results": sum(length < k for length in lengths.values()),
+    }
+    return facts + [f"{n:,} {'query' if n == 1 else 'queries'} {fact}" for fact, n in counts.items() if n]
