@@ -20,7 +20,7 @@ def index_titles(out: Output, corpus: Artifact) -> None:
     TitleIndex.build(pq.ParquetFile(corpus.file(PAPERS)).iter_batches(BATCH)).save(out.folder)
 
 
-@step("find own versions of {dataset}")
+@step("find own versions of {dataset}", version=2)
 def find_own_versions(
     out: Output, dataset: str, corpus: Artifact, titles: Artifact, queries: Artifact
 ) -> None:
@@ -29,7 +29,7 @@ def find_own_versions(
     out.write(OWN_VERSIONS, versions_of(queries.read(QUERIES), TitleIndex.load(titles.folder), abstracts))
 
 
-@step("resolve references of {dataset}")
+@step("resolve references of {dataset}", version=2)
 def resolve_references(
     out: Output, dataset: str, corpus: Artifact, titles: Artifact, submissions: Artifact
 ) -> None:
@@ -47,7 +47,7 @@ def resolve_references(
     )
 
 
-@step("gather candidates of {dataset}")
+@step("gather candidates of {dataset}", version=2)
 def gather_candidates(
     out: Output,
     dataset: str,
@@ -68,13 +68,13 @@ def gather_candidates(
     out.write(DROPOUTS, dropouts)
 
 
-@step("label {dataset} by evidence")
+@step("label {dataset} by evidence", version=2)
 def label_by_evidence(
     out: Output, dataset: str, corpus: Artifact, submissions: Artifact, candidates: Artifact
 ) -> None:
     labels = evidence_labels(
         candidates.read(CANDIDATES),
-        submissions.read(SUBMISSIONS, ["submission_id", "deadline"]),
-        corpus.read(PAPERS, ["paper_id", "title", "published"]),
+        submissions.read(SUBMISSIONS, ["dataset", "submission_id", "deadline"]),
+        corpus.read(PAPERS, ["paper_id", "published"]),
     )
     pq.write_table(labels, out.folder / "labels.parquet")

@@ -1,4 +1,4 @@
-"""The pool to label: the prior papers that a submission cites or that its reviewers name, with the evidence."""
+"""The pool to label: prior papers that a submission cites or its reviewers name, with the evidence."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -94,6 +94,8 @@ def _with_evidence(
             "markers": [passage.marker for passage in passages[doc_id]],
             "sections": [passage.section for passage in passages[doc_id]],
             "company": [passage.company for passage in passages[doc_id]],
+            "places": [passage.place for passage in passages[doc_id]],
+            "contexts": [passage.context for passage in passages[doc_id]],
             "n_name_mentions": name_counts[doc_id],
             "review_sentences": [text for text, _, _ in named[doc_id]],
             "named_by": [how for _, how, _ in named[doc_id]],

@@ -23,6 +23,7 @@ _ENTRY_YEAR = re.compile(rf"(?<![\w/:-])({_YEAR})([a-z]?)(?![\w/–-]|\.\d)")
 _AUTHORS_END = re.compile(r"(?<=\w\w)(?<!Jr)(?<!St)\.|[(“\":]|\d")
 _BETWEEN_AUTHORS = re.compile(r",|;| and | & |\bet al\b")
 _LINK = re.compile(r"\[((?:[^\[\]\\]|\\.){0,200})\]\(#[\w.-]{0,40}\)")
+_ESCAPE = re.compile(r"\\(?:left|right)?(?=[()\[\]&])|\^(?=\{?\+)")
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ class Marker:
 
 
 def plain(text: str) -> str:
-    """The text without the links and escapes that Markdown converters wrap around markers."""
-    return re.sub(r"\\(?=[()\[\]&])", "", _LINK.sub(r"\1", text))
+    """The text without the links and escapes that converters wrap around markers."""
+    return _ESCAPE.sub("", _LINK.sub(r"\1", text))
 
 
 class Bibliography:
@@ -44,7 +45,7 @@ class Bibliography:
         self.labels: dict[str, int] = {}
         self._by_author: dict[tuple[str, str], list[tuple[int, str, list[str]]]] = defaultdict(list)
         self._letters = ["".join(words(raw)) for raw in references]
-        for position, raw in enumerate(map(fold, references)):
+        for position, raw in enumerate(fold(plain(raw)) for raw in references):
             if label := _LABEL.match(raw):
                 self.labels.setdefault((label[1] or label[2]).replace(" ", ""), position)
                 raw = raw[label.end() :]

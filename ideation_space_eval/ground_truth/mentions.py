@@ -42,14 +42,16 @@ def titled_papers(texts: Sequence[str], index: TitleIndex) -> list[list[Paper]]:
 def _gives_title(entry: Entry, paper: Paper) -> bool:
     """A short title is also an ordinary phrase, so it must be set off as a title is."""
     start = entry.letters.find(paper.letters)
-    is_set_off = start in entry.boundaries and start + len(paper.letters) in entry.boundaries
+    is_set_off = entry.sets_off(start, len(paper.letters))
     length = len(paper.title.split())
     has_author = any(entry.authors_found(paper, len(entry.letters))[:1])
-    return length > 6 or (is_set_off and (length > 3 or has_author)) or (length > 3 and has_author)
+    first, *_ = _TOKEN.findall(fold(paper.title)) or [""]
+    is_capitalised = first[:1].upper() + first[1:] in entry.text
+    return length > 6 or (length > 3) + has_author + (is_set_off and is_capitalised) > 1
 
 
 def short_names(title: str, passages: Sequence[Passage]) -> set[str]:
-    """What the paper is called: the word before its title's colon, and acronyms that the body cites it for."""
+    """The word before its title's colon, and acronyms that the body cites it for."""
     head, colon, _ = fold(title).partition(":")
     names = {head.strip()} if colon and _TOKEN.fullmatch(head.strip()) else set()
     for passage in passages:

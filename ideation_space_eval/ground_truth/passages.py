@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from ideation_space_eval.encoding.roles import split_sentences
 from ideation_space_eval.ground_truth.markers import Bibliography, Marker, plain
@@ -24,10 +25,12 @@ class Passage:
     marker: str  # as printed
     section: str  # the heading, then the subheading if there is one
     company: int  # how many papers the same bracket cites, this one included
+    place: int  # how many citing sentences come before it
+    context: str  # the passage amid the text around it
 
 
 def sentences(text: str) -> Iterator[tuple[str, str]]:
-    """Each sentence with its headings. Hard-wrapped lines are joined; table rows and list items stay apart."""
+    """Each sentence with its headings. Wrapped lines are joined; table rows and list items stay apart."""
     section = subsection = ""
     is_numbered = False
     lines: list[str] = []
@@ -50,18 +53,27 @@ def sentences(text: str) -> Iterator[tuple[str, str]]:
 def citing_passages(body: str, bibliography: Bibliography) -> dict[int, list[Passage]]:
     """By the reference's position. Accents are dropped from the passages."""
     passages = defaultdict(list)
-    for sentence, section in sentences(fold(plain(body))):
-        if not _HAS_MARKER.search(sentence):
-            continue
-        markers = [*bibliography.author_year(sentence), *bibliography.numbered(sentence)]
-        seen = {None}
+    split = list(sentences(fold(plain(body))))
+    whole = " ".join(sentence for sentence, _ in split)
+    starts = accumulate((len(sentence) + 1 for sentence, _ in split), initial=0)
+    cited = (
+        (sentence, section, start, markers)
+        for (sentence, section), start in zip(split, starts, strict=False)
+        if _HAS_MARKER.search(sentence)
+        and (markers := [*bibliography.author_year(sentence), *bibliography.numbered(sentence)])
+    )
+    for place, (sentence, section, start, markers) in enumerate(cited):
+        seen = set()
         for group in _groups(sentence, sorted(markers, key=lambda marker: marker.start)):
             for marker in group:
-                if marker.position not in seen:
+                if marker.position is not None and marker.position not in seen:
                     seen.add(marker.position)
                     text = sentence[max(marker.start - REACH, 0) : marker.end + REACH]
                     printed = sentence[marker.start : marker.end]
-                    passages[marker.position].append(Passage(text, printed, section, len(group)))
+                    context = whole[max(start + marker.start - REACH, 0) : start + marker.end + REACH]
+                    passages[marker.position].append(
+                        Passage(text, printed, section, len(group), place, context)
+                    )
     return passages
 
 

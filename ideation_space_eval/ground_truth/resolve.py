@@ -15,6 +15,7 @@ LONGEST_ENTRY = 6_000  # characters read of an entry; technical reports list hun
 _YEAR = re.compile(r"(?<![\d/-])(?:19|20)\d\d(?!\d|\.\d)")
 # A colon is no boundary: what follows one is often the whole title of another paper.
 _BOUNDARY = re.compile(r"[.,;?!\"“”()\[\]*]|''|\bar[xX]iv\b|\bIn\b|\b(?:19|20)\d\d[a-z]?\b")
+_URL = re.compile(r"https?://\S*")
 _NOT_LETTER = re.compile(r"[\W_]+")
 
 
@@ -22,7 +23,7 @@ class Entry:
     """A reference as its letters, with the places where punctuation lets a title start or end."""
 
     def __init__(self, raw: str) -> None:
-        self.text = fold(raw[:LONGEST_ENTRY])
+        self.text = _URL.sub(".", fold(raw[:LONGEST_ENTRY]))  # some styles print it before the title
         self.words = words(self.text)
         self.letters = "".join(self.words)
         self.years = [int(year) for year in _YEAR.findall(self.text)]
@@ -37,6 +38,9 @@ class Entry:
         """A title starts before the year or straight after it. One that starts later is of a fused entry."""
         year = _YEAR.search(self.text)
         return len("".join(words(self.text[: year.end()]))) + 1 if year else len(self.letters)
+
+    def sets_off(self, start: int, length: int) -> bool:
+        return start in self.boundaries and start + length in self.boundaries
 
     def authors_found(self, paper: Paper, end: int) -> list[bool]:
         """For each of the paper's authors, whether the surname stands before letter `end`."""
@@ -93,15 +97,11 @@ def _best_match(entry: Entry, titled: list[Paper], by_id: list[tuple[Paper, str]
 
 def _has_title(entry: Entry, paper: Paper) -> bool:
     start = entry.letters.find(paper.letters)
-    if start < 0 or start + len(paper.letters) not in entry.boundaries:
+    if not (0 <= start <= entry.last_title_start and entry.sets_off(start, len(paper.letters))):
         return False
     length = len(paper.title.split())
-    if start > entry.last_title_start:
-        return False
     found = entry.authors_found(paper, start)
     is_by_them = any(found[:1]) or 2 * sum(found) > len(found)
-    if start not in entry.boundaries:
-        return False
     if is_by_them:
         return length > 3 or entry.years_from(paper) <= 3
     if not found or start == 0:
@@ -110,7 +110,7 @@ def _has_title(entry: Entry, paper: Paper) -> bool:
 
 
 def _bears_out_id(entry: Entry, paper: Paper) -> bool:
-    """A mistyped id is another paper's, so the entry must agree with it in something else, or say nothing else."""
+    """A mistyped id is another paper's, so the entry must agree in something more, if it says more."""
     title = set(words(paper.title))
     if 2 * len(title.intersection(entry.words)) > len(title) or len(entry.words) < 10:
         return entry.letters.find(paper.letters) <= entry.last_title_start
@@ -121,7 +121,9 @@ def _bears_out_id(entry: Entry, paper: Paper) -> bool:
 def _near_title(entry: Entry, paper: Paper) -> float:
     """How like the paper's title some run of the entry's fields is; 0 unless it is the same paper."""
     found = entry.authors_found(paper, entry.last_title_start)
-    if (found and not (found[0] and 2 * sum(found[:4]) > len(found[:4]))) or entry.years_from(paper) > 2:
+    # A group's follow-up has a like title and the same authors, but often another first one.
+    is_by_them = found and paper.surnames[0] in entry.words[:6] and 2 * sum(found[:4]) > len(found[:4])
+    if (found and not is_by_them) or entry.years_from(paper) > 2:
         return 0
     size, title = len(paper.letters), _triples(paper.letters)
     starts = [start for start in entry.boundaries if start <= entry.last_title_start][-20:]

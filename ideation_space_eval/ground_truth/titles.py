@@ -43,7 +43,7 @@ class TitleIndex:
 
     @classmethod
     def build(cls, corpus: Iterable[pa.Table | pa.RecordBatch]) -> "TitleIndex":
-        """`corpus` is the PAPERS table in one or more pieces, so that its abstracts need not fit in memory."""
+        """`corpus` is the PAPERS table in pieces, so that its abstracts need not fit in memory."""
         papers, titles, abstracts = [], [], []
         for piece in corpus:
             for start in range(0, len(piece) or 1, BATCH):

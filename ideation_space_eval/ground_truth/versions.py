@@ -4,32 +4,59 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
+from math import sqrt
 
 import pyarrow as pa
 
-from ideation_space_eval.ground_truth.titles import TitleIndex
+from ideation_space_eval.ground_truth.titles import Paper, TitleIndex
 from ideation_space_eval.ground_truth.words import words
 from ideation_space_eval.tables.queries import OWN_VERSIONS
 
-SHORTEST_ABSTRACT = 20  # words; below this an abstract shows nothing either way
-LIKE_ABSTRACTS = 8
+SHORTEST_ABSTRACT = 10  # content words; below this an abstract shows nothing either way
+SHORTEST_TITLE = 4  # content words, where the title is all that there is to go by
+SUSPECTS = 8  # compared with a query, by title and again by abstract
+# Function words, and what every abstract says. Words count by their first six letters.
+_COMMON = frozenset(
+    """a about across also an and approa are as at based be been being betwee both but by can compar demons do
+    does each existi experi extens for from furthe has have howeve in into introd is it its method more most
+    new not novel of on or other our outper over paper perfor presen propos recent result show signif state
+    such than that the their them these they this throug to toward two under use used using variou via we
+    well when where which while with withou work""".split()  # noqa: SIM905 (a list would take 90 lines)
+)
+
+
+class Wording:
+    """A text's content words, and their pairs."""
+
+    def __init__(self, text: str) -> None:
+        plain = words(text)
+        stems = [word[:6].removesuffix("s") for word in plain if word[:6] not in _COMMON]
+        self.letters, self.words, self.pairs = "".join(plain), set(stems), set(pairwise(stems))
+
+
+_wording = lru_cache(64)(Wording)  # a query is compared with several papers in a row
 
 
 def same_work(title: str, abstract: str, other_title: str, other_abstract: str) -> str | None:
     """What shows two papers to be versions of one work; None if nothing does."""
-    ours, theirs = words(title), words(other_title)
-    is_same_title = bool(ours) and "".join(ours) == "".join(theirs)
-    pairs, other_pairs = _word_pairs(abstract), _word_pairs(other_abstract)
-    if min(len(pairs), len(other_pairs)) < SHORTEST_ABSTRACT:
-        return "same title" if is_same_title and len(ours) >= 6 and bool(pairs) else None
-    wording = _overlap(pairs, other_pairs)
-    if is_same_title and wording >= 0.05:
-        return "same title"
-    if wording >= 0.3:
+    heading, text, other_heading, other_text = map(_wording, (title, abstract, other_title, other_abstract))
+    is_same_title = bool(heading.letters) and heading.letters == other_heading.letters
+    if min(len(text.words), len(other_text.words)) < SHORTEST_ABSTRACT:
+        if text.letters and text.letters == other_text.letters and is_same_title:
+            return "same title"
+        # A query with no abstract is a search for papers so titled, unless the title is a long one.
+        least = SHORTEST_TITLE if text.letters else 2 * SHORTEST_TITLE
+        return "same title" if is_same_title and len(heading.words) >= least else None
+    likeness = (_cosine(text.words, other_text.words) + _cosine(text.pairs, other_text.pairs)) / 2
+    if is_same_title:
+        return "same title" if likeness >= 0.1 or len(heading.words) > SHORTEST_TITLE else None
+    if likeness >= 0.4:
         return "like abstract"
-    if wording >= 0.15 and _overlap(set(ours), set(theirs)) >= 0.7:
-        return "like title and abstract"
-    return None
+    titles = _cosine(heading.words, other_heading.words)
+    name, other_name = (words(full.partition(":")[0]) for full in (title, other_title))
+    if name and name == other_name and titles >= 0.4 and likeness >= 0.2:
+        return "same name and like abstract"
+    return "like title and abstract" if likeness >= 0.25 and likeness + titles / 4 >= 0.47 else None
 
 
 def own_versions(queries: pa.Table, index: TitleIndex, abstracts: Iterable[pa.Array]) -> pa.Table:
@@ -43,18 +70,28 @@ def own_versions(queries: pa.Table, index: TitleIndex, abstracts: Iterable[pa.Ar
             query | {"doc_id": papers[row].paper_id, "reason": reason}
             for query, found in zip(rows, suspects, strict=True)
             for row in found
-            if (reason := same_work(query["title"], query["abstract"], papers[row].title, texts[row]))
+            if (reason := _reason(query, papers[row], texts[row]))
         ]
     )
+
+
+def _reason(query: dict[str, str], paper: Paper, abstract: str) -> str | None:
+    reason = same_work(query["title"], query["abstract"], paper.title, abstract)
+    if reason or query["query_id"] != paper.paper_id:
+        return reason
+    # Queries and papers may be numbered separately, so an equal id only lowers the bar.
+    ours, theirs = Wording(f"{query['title']} {query['abstract']}"), Wording(f"{paper.title} {abstract}")
+    is_same_title = words(query["title"]) == words(paper.title) != []
+    return "same id and like text" if is_same_title or _cosine(ours.words, theirs.words) >= 0.4 else None
 
 
 def _suspects(queries: pa.Table, index: TitleIndex) -> list[set[int]]:
     ids = queries["query_id"].to_pylist()
     same_id = index.rows_of("paper_id", ids)
     by_title = index.titled_in(queries["title"].to_pylist())
-    by_abstract = index.worded_like(queries["abstract"].to_pylist(), LIKE_ABSTRACTS)
+    by_abstract = index.worded_like(queries["abstract"].to_pylist(), SUSPECTS)
     return [
-        {row for row, _, _ in sorted(titled, key=lambda found: -found[2])[:LIKE_ABSTRACTS]}
+        {row for row, _, _ in sorted(titled, key=lambda found: -found[2])[:SUSPECTS]}
         | {*worded, *([same_id[query_id]] if query_id in same_id else [])}
         for query_id, titled, worded in zip(ids, by_title, by_abstract, strict=True)
     ]
@@ -70,10 +107,5 @@ def _take(pieces: Iterable[pa.Array], rows: list[int]) -> dict[int, str]:
     return dict(zip(rows, taken, strict=True))
 
 
-@lru_cache(64)
-def _word_pairs(text: str) -> set[tuple[str, str]]:
-    return set(pairwise(words(text)))
-
-
-def _overlap(ours: set, theirs: set) -> float:
-    return len(ours & theirs) / max(min(len(ours), len(theirs)), 1)
+def _cosine(ours: set, theirs: set) -> float:
+    return len(ours & theirs) / max(sqrt(len(ours) * len(theirs)), 1)

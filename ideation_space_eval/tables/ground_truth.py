@@ -30,6 +30,8 @@ CANDIDATES = Table(
         Column("markers", TEXTS, "For each passage, the citation as printed there."),
         Column("sections", TEXTS, "For each passage, its heading and subheading."),
         Column("company", pa.list_(INTEGER), "For each passage, how many papers the same bracket cites."),
+        Column("places", pa.list_(INTEGER), "For each passage, how many citing sentences come before it."),
+        Column("contexts", TEXTS, "For each passage, the 400 characters on either side of the citation."),
         Column("n_name_mentions", INTEGER, "How often the body uses its short name.", between=(0, None)),
         Column("review_sentences", TEXTS, "The sentences of reviews that name it."),
         Column("named_by", TEXTS, "For each review sentence: `title` (or id), `citation` or short `name`."),
