@@ -13,7 +13,6 @@ CUES = {
     "in_related_work": ("sections", r"related|prior work|previous work|literature"),
     "in_experiments": ("sections", r"experiment|result|evaluat"),
     "in_framing": ("sections", r"related|introduction"),
-    "is_subject": ("markers", r"\("),  # "Lee et al. (2020) show", not "(Lee et al., 2020)"
     "is_described": ("passages", r"\b(propos|introduc|show|found|prove|demonstrat|stud(y|ie)|observ)"),
     "is_called_a_method": ("passages", r"method|approach|algorithm|works?\b|studies"),
     "is_contrasted": (
@@ -25,7 +24,6 @@ CUES = {
 # The same, for the share of a candidate's passages that show the pattern.
 SHARES = {
     "among_applications": ("passages", r"application|success|such as|e\.g\.|various|widely|remarkable"),
-    "among_datasets": ("contexts", r"dataset|benchmark"),
 }
 _CITATION = r"(19|20)\d\d|\[\d"
 

@@ -1,4 +1,4 @@
-"""Fits the evidence labeller to a label set, and prints its agreement on submissions that it was not fitted on.
+"""Fits the evidence labeller to a label set, and prints its cross-validated agreement.
 
 `python -m ideation_space_eval.training.evidence DATABASE LABEL_SET`, where DATABASE is an `ideation.duckdb`.
 """
@@ -9,12 +9,11 @@ import duckdb
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold
+from sklearn.model_selection import LeaveOneGroupOut
 
 from ideation_space_eval.ground_truth.cues import evidence_features
 from ideation_space_eval.ground_truth.evidence import EvidenceModel
-
-FOLDS, RESAMPLES = 10, 2_000
+from ideation_space_eval.scoring.intervals import RESAMPLES
 
 
 def fit(features: pd.DataFrame, is_relevant: pd.Series) -> EvidenceModel:
@@ -30,9 +29,9 @@ def fit(features: pd.DataFrame, is_relevant: pd.Series) -> EvidenceModel:
 
 
 def cross_validated(features: pd.DataFrame, labels: pd.DataFrame) -> np.ndarray:
-    """Each pair's verdict by a model fitted on other submissions."""
+    """Each pair's verdict by a model fitted on all the other submissions."""
     verdicts = np.zeros(len(labels), bool)
-    for train, test in GroupKFold(FOLDS).split(features, groups=labels["query_id"]):
+    for train, test in LeaveOneGroupOut().split(features, groups=labels["query_id"]):
         model = fit(features.iloc[train], labels["is_relevant"].iloc[train])
         verdicts[test] = model.probabilities(features.iloc[test]) >= model.threshold
     return verdicts
