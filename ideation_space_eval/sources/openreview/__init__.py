@@ -1,0 +1,1 @@
+"""Submissions, reviews and PDFs from OpenReview, by either version of its API."""
