@@ -16,8 +16,6 @@ from ideation_space_eval.tables.sources import CITATIONS, PAPERS, REVIEWS, SUBMI
 from ideation_space_eval.tasks.step import step
 from ideation_space_eval.workspace.artifacts import Artifact, Output
 
-LABELS_FILE = "labels.parquet"
-
 
 @step("Read the corpus")
 def import_papers(
@@ -54,4 +52,4 @@ def import_ideas(
 def import_labels(out: Output, label_set: str, files: Sequence[Path]) -> None:
     """The labels are not published as read: the leak rules come first."""
     labels = read_labels(files).sort_by([(name, "ascending") for name in KEY])
-    pq.write_table(labels, out.folder / LABELS_FILE, compression="zstd")
+    pq.write_table(labels, out.folder / "labels.parquet", compression="zstd")

@@ -3,7 +3,7 @@
 import numpy as np
 
 RESAMPLES = 2000
-DRAWS_AT_ONCE = 1 << 18
+DRAWS_AT_ONCE = 1 << 16
 
 
 def mean_intervals(values: np.ndarray, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:

@@ -36,9 +36,9 @@ def summarise(labels: pa.Table, run: pa.Table, ks: Sequence[int], relation: str 
     if relation not in relations:
         raise IdeationError(f"{unknown('relation', relation, relations)} Choose one with --relation.")
     labels, run = _of(labels, relation), _of(run, relation) or _of(run, "any")
-    labels = labels.drop_columns("doc_id").append_column(
-        "doc_id", spelt_as_in(labels["doc_id"], run["doc_id"])
-    )
+    if not (docs := spelt_as_in(labels["doc_id"], run["doc_id"])).equals(labels["doc_id"]):
+        pairs = labels.drop_columns("doc_id").append_column("doc_id", docs).group_by(["query_id", "doc_id"])
+        labels = pairs.aggregate([("relevance", "max")]).rename_columns({"relevance_max": "relevance"})
 
     judged, answered = (set(pc.unique(rows["query_id"]).to_pylist()) for rows in (labels, run))
     answerable = set(pc.unique(labels["query_id"].filter(pc.greater(labels["relevance"], 0))).to_pylist())
@@ -64,4 +64,5 @@ def summarise(labels: pa.Table, run: pa.Table, ks: Sequence[int], relation: str 
 
 
 def _of(rows: pa.Table, relation: str) -> pa.Table:
-    return rows.filter(pc.equal(rows["relation"], relation))
+    is_of = pc.equal(rows["relation"], relation)
+    return rows if pc.all(is_of).as_py() else rows.filter(is_of)

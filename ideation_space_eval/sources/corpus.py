@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.sources import beir
-from ideation_space_eval.sources.files import Sheet, read_table
-from ideation_space_eval.sources.formats import Layout, Record
+from ideation_space_eval.sources.files import read_table
 from ideation_space_eval.sources.ids import arxiv_ids, spelt_as_in
+from ideation_space_eval.sources.layout import Layout, Record
+from ideation_space_eval.sources.sheet import Sheet
 
 PAPERS = Layout(
     required={
@@ -40,7 +41,7 @@ def read_papers(paths: Sequence[Path], needs_dates: bool, categories: Sequence[s
         dois = pc.utf8_lower(sheet.text("doi"))
         return {
             "paper_id": ids,
-            **sheet.title_and_abstract(),
+            **sheet.title_and_abstract(may_be_blank=True),  # BEIR corpora have empty documents
             "published": sheet.dates("published", None, f"Add one, or {NO_CUTOFF}" if needs_dates else None),
             "authors": sheet.lists("authors", r";|\|| and "),
             "arxiv_id": arxiv_ids(pc.coalesce(sheet.text("arxiv_id"), ids)),

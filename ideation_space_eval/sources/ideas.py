@@ -12,8 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.sources.corpus import NO_CUTOFF
-from ideation_space_eval.sources.files import Sheet, read_table
-from ideation_space_eval.sources.formats import ROW, Layout
+from ideation_space_eval.sources.files import read_table
+from ideation_space_eval.sources.layout import ROW, Layout
+from ideation_space_eval.sources.sheet import Sheet
 from ideation_space_eval.tables.declaration import NUMBER, TEXT
 
 IDEAS = Layout(
@@ -44,7 +45,8 @@ def _ratings(sheet: Sheet) -> list[list[float] | None]:
     ratings = []
     for at, texts in enumerate(sheet.lists("novelty_scores", r"[;|]|,?\s").to_pylist()):
         try:
-            scores = [float(text) for text in texts or ()]
+            # Beside another score 2,5 is a decimal; alone it may be two scores.
+            scores = [float(text.replace(",", ".") if len(texts) > 1 else text) for text in texts or ()]
         except ValueError:
             scores = [math.nan]
         if not all(map(math.isfinite, scores)):

@@ -35,14 +35,14 @@ def clean_ids(ids: Texts) -> Texts:
 
 def spelt_as_in(ids: Texts, known: Texts) -> Texts:
     """`ids`, with `2301.00001` for `arxiv:2301.00001`, or the reverse, where only that is among `known`."""
-    known = pc.unique(known)
-    arxiv = known.filter(pc.match_substring_regex(known, rf"(?i)^(?:arxiv:)?{_NUMBER}$"))
+    distinct = pc.unique(ids)
+    arxiv = distinct.filter(pc.match_substring_regex(distinct, rf"(?i)^(?:arxiv:)?{_NUMBER}$"))
     others = pc.if_else(
         pc.starts_with(arxiv, "arxiv:"),
         pc.utf8_slice_codeunits(arxiv, len("arxiv:")),
         pc.binary_join_element_wise("arxiv:", arxiv, ""),
     )
-    is_free = pc.invert(pc.is_in(others, arxiv))
-    if not is_free.true_count:
+    if not len(arxiv) or not pc.any(pc.is_in(known, others)).as_py():
         return ids
-    return pc.coalesce(arxiv.filter(is_free).take(pc.index_in(ids, others.filter(is_free))), ids)
+    is_respelt = pc.and_not(pc.is_in(others, known), pc.is_in(arxiv, known))
+    return pc.coalesce(others.filter(is_respelt).take(pc.index_in(ids, arxiv.filter(is_respelt))), ids)

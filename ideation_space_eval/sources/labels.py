@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.sources import beir
-from ideation_space_eval.sources.files import Sheet, read_table
-from ideation_space_eval.sources.formats import Layout
+from ideation_space_eval.sources.files import read_table
+from ideation_space_eval.sources.layout import Layout
+from ideation_space_eval.sources.sheet import Sheet
 from ideation_space_eval.tables.columns import RELATIONS
 from ideation_space_eval.tables.declaration import INTEGER
 
@@ -21,7 +22,7 @@ PAIR = {
 KEY = ("relation", "query_id", "doc_id")
 
 
-def _name_cells(first_row: list[str]) -> Sequence[str]:
+def _name_cells(first_row: Sequence[str]) -> Sequence[str]:
     if not re.fullmatch(r"[+-]?[\d.,]*", first_row[-1].strip()):
         return ()
     if len(first_row) == 4 and first_row[2].strip() in RELATIONS:

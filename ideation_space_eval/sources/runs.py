@@ -7,15 +7,17 @@ from typing import Any
 
 import pyarrow as pa
 
-from ideation_space_eval.sources.files import Sheet, read_table
-from ideation_space_eval.sources.formats import Layout
+from ideation_space_eval.sources.delimited import RUN_NAME
+from ideation_space_eval.sources.files import read_table
 from ideation_space_eval.sources.labels import KEY, PAIR, read_pairs
+from ideation_space_eval.sources.layout import Layout
+from ideation_space_eval.sources.sheet import Sheet
 
-TREC = ("query_id", "Q0", "doc_id", "rank", "score", "run_name")
+TREC = ("query_id", "Q0", "doc_id", "rank", "score", RUN_NAME)
 
 
-def _name_cells(first_row: list[str]) -> Sequence[str]:
-    if len(first_row) >= 5 and first_row[3].strip().isdigit():
+def _name_cells(first_row: Sequence[str]) -> Sequence[str]:
+    if len(first_row) >= 5 and (first_row[1].upper() == "Q0" or first_row[3].strip().isdigit()):
         return TREC[: len(first_row)]
     # A whole number in third place may be a rank, where lower is better. Only a header can tell.
     is_scored = len(first_row) == 3 and re.fullmatch(r"-?\d*[.,]\d+(e.*)?|nan", first_row[2].strip().lower())

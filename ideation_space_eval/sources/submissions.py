@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 
 from ideation_space_eval.sources import beir
 from ideation_space_eval.sources.corpus import NO_CUTOFF
-from ideation_space_eval.sources.files import Sheet, read_table
-from ideation_space_eval.sources.formats import Layout, Record
+from ideation_space_eval.sources.files import read_table
 from ideation_space_eval.sources.labels import read_labels
+from ideation_space_eval.sources.layout import Layout, Record
+from ideation_space_eval.sources.sheet import Sheet
 from ideation_space_eval.tables.sources import REVIEWS
 
 SUBMISSIONS = Layout(
@@ -57,7 +58,7 @@ def read_submissions(
         rows = rows.filter(pc.invert(pc.is_in(rows["submission_id"], _outside_test_split(folder))))
     reviews = pa.Table.from_struct_array(pc.list_flatten(rows["reviews"]))
     owners = rows["submission_id"].take(pc.list_parent_indices(rows["reviews"]))
-    return rows.drop_columns("reviews"), reviews.append_column("submission_id", owners)
+    return rows.drop_columns("reviews"), reviews.add_column(0, "submission_id", owners)
 
 
 def _outside_test_split(folder: Path) -> pa.ChunkedArray:
@@ -71,9 +72,10 @@ def _reviews(sheet: Sheet) -> pa.ChunkedArray:
     lists = []
     for at, cell in enumerate(sheet.text("reviews")):
         try:
-            reviews = [
-                _review(entry, number) for number, entry in enumerate(json.loads(cell.as_py() or "[]"), 1)
-            ]
+            entries = json.loads(cell.as_py() or "[]")
+            if not isinstance(entries, list):
+                raise TypeError
+            reviews = [_review(entry, number) for number, entry in enumerate(entries, 1)]
         except (ValueError, TypeError, AttributeError, KeyError):
             problem = 'reviews cannot be read. Write a list like [{"id": "r1", "text": "...", "rating": 6}].'
             raise sheet.fault(at, problem) from None
