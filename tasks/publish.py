@@ -9,12 +9,15 @@ from prefect.cache_policies import NO_CACHE
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.progress import say
+from ideation_space_eval.publishing.connection import connect
 from ideation_space_eval.publishing.database import write_database
+from ideation_space_eval.publishing.history import add_history, latest_build_id
+from ideation_space_eval.publishing.summary import summarise, summary_file
 from ideation_space_eval.publishing.views import declared_views
 from ideation_space_eval.tables import declared_tables
 from ideation_space_eval.tables.accounting import NOTICES
 from ideation_space_eval.tasks.step import step
-from ideation_space_eval.workspace.artifacts import Output, key_of
+from ideation_space_eval.workspace.artifacts import Output, key_of, read_all
 from ideation_space_eval.workspace.build import Build, GroundTruth, Results
 from ideation_space_eval.workspace.files import atomic
 from ideation_space_eval.workspace.garbage import collect_garbage
@@ -38,11 +41,11 @@ def publish(workspace: Workspace, truth: GroundTruth, results: Results | None) -
         # Left by a killed client, it would be replayed into a file that it does not belong to.
         workspace.database.with_suffix(".duckdb.wal").unlink(missing_ok=True)
         last = Build.last(workspace)
-        if last and (last.build_id, last.database_stamp) == (build_id, _stamp(workspace)):
+        if last and last.build_id == build_id and _is_intact(workspace, last):
             say("Validate and publish: cached")
         else:
             started = time.monotonic()
-            _replace_database(workspace)
+            _replace_database(workspace, build_id, truth)
             say(f"Validate and publish: {time.monotonic() - started:.1f} s")
         build = Build(
             build_id=build_id, database_stamp=_stamp(workspace), ground_truth=truth, results=results
@@ -54,7 +57,15 @@ def publish(workspace: Workspace, truth: GroundTruth, results: Results | None) -
     return run()
 
 
-def _replace_database(workspace: Workspace) -> None:
+def _is_intact(workspace: Workspace, last: Build) -> bool:
+    return (
+        last.database_stamp == _stamp(workspace)
+        and last.build_id == latest_build_id(workspace)
+        and summary_file(workspace).exists()
+    )
+
+
+def _replace_database(workspace: Workspace, build_id: str, truth: GroundTruth) -> None:
     from ideation_space_eval.expectations.audit import audit  # Great Expectations takes seconds to import
 
     with atomic(workspace.database) as draft:
@@ -66,7 +77,20 @@ def _replace_database(workspace: Workspace) -> None:
                 + "".join(f"- {failure}\n" for failure in failures)
                 + f"Mend those rows at their source. Details are in {workspace.data_docs / 'index.html'}."
             )
+        # The summary goes first and comes back last, so that the run after a crash publishes again.
+        summary_file(workspace).unlink(missing_ok=True)
+        add_history(draft, workspace, build_id, truth, _notice(workspace))
+        with connect(draft) as connection:
+            summary = summarise(connection)
         workspace.database.with_suffix(".duckdb.wal").unlink(missing_ok=True)
+    with atomic(summary_file(workspace)) as partial:
+        partial.write_text(summary, encoding="utf-8")
+
+
+def _notice(workspace: Workspace) -> str | None:
+    """What `record_notice` was given concerns the whole build, and so heads its results."""
+    recorded = [made for folder, made in workspace.used.items() if folder.name.startswith("record_notice-")]
+    return " ".join(read_all(recorded, NOTICES)["notice"].to_pylist()) or None
 
 
 def _stamp(workspace: Workspace) -> tuple[int, int]:

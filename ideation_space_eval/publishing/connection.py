@@ -1,6 +1,8 @@
 """Opens the published database for reading."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -16,8 +18,16 @@ def connect(database: Path) -> duckdb.DuckDBPyConnection:
         connection.execute(f"attach {duckdb.ConstantExpression(str(database))} as ideation (read_only)")
     except (duckdb.IOException, duckdb.BinderException) as error:
         raise IdeationError(
-            f"Cannot read {database}: {str(error).splitlines()[0]}\nIf a notebook or another client has it open "
-            "for writing, close that or have it connect read-only. `ideation run` writes the file anew."
+            f"Cannot read {database}: {str(error).splitlines()[0]}\nIf a notebook or another client has it "
+            "open for writing, close that or have it connect read-only. `ideation run` writes the file anew."
         ) from None
     connection.execute("use ideation; set enable_progress_bar = false")
     return connection
+
+
+def records(
+    connection: duckdb.DuckDBPyConnection, query: str, parameters: Sequence[object] = ()
+) -> list[dict[str, Any]]:
+    rows = connection.execute(query, parameters).fetchall()
+    names = [column[0] for column in connection.description]
+    return [dict(zip(names, row, strict=True)) for row in rows]

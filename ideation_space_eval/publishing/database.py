@@ -12,20 +12,38 @@ from ideation_space_eval.workspace.artifacts import Artifact
 
 def write_database(path: Path, artifacts: Sequence[Artifact]) -> None:
     with duckdb.connect(path) as connection:
-        for table in declared_tables():
-            connection.from_arrow(table.of()).create(table.name)
-            files = [str(artifact.file(table)) for artifact in artifacts if artifact.file(table).exists()]
-            if files:
-                connection.execute(
-                    f"insert into {table.name} by name from read_parquet($1, hive_partitioning = false)",
-                    [[_literal_path(file) for file in files]],
-                )
-            _describe(connection, "table", table.name, table.grain)
-            for column in table.columns:
-                _describe(connection, "column", f'{table.name}."{column.name}"', column.description)
-        for view in declared_views():
-            connection.execute(f"create view {view.name} as {view.query}")
-            _describe(connection, "view", view.name, view.grain)
+        connection.execute("set enable_progress_bar = false")
+        create_schema(connection)
+        load_tables(connection, artifacts)
+
+
+def create_schema(connection: duckdb.DuckDBPyConnection) -> None:
+    """Every table and view, empty, with its description and those of its columns."""
+    connection.begin()  # else each statement waits for the disk
+    for table in declared_tables():
+        connection.from_arrow(table.of()).create(table.name)
+        _describe(connection, "table", table.name, table.grain)
+        for column in table.columns:
+            allowed = f" One of `{'`, `'.join(column.allowed)}`." if column.allowed else ""
+            _describe(connection, "column", f'{table.name}."{column.name}"', column.description + allowed)
+    for view in declared_views():
+        connection.execute(f"create view {view.name} as {view.query}")
+        _describe(connection, "view", view.name, view.grain[0].upper() + view.grain[1:])
+        for name in filter(view.descriptions.__contains__, connection.view(view.name).columns):
+            _describe(connection, "column", f'{view.name}."{name}"', view.descriptions[name])
+    connection.commit()
+
+
+def load_tables(connection: duckdb.DuckDBPyConnection, artifacts: Sequence[Artifact]) -> None:
+    for table in declared_tables():
+        files = [str(artifact.file(table)) for artifact in artifacts if artifact.file(table).exists()]
+        if files:
+            # By name, as an old entry of the history may have other columns than are declared today.
+            connection.execute(
+                f"""insert into {table.name} by name select columns(lambda name: list_contains($2, name))
+                    from read_parquet($1, hive_partitioning = false, union_by_name = true)""",
+                [[_literal_path(file) for file in files], table.schema.names],
+            )
 
 
 def _describe(connection: duckdb.DuckDBPyConnection, kind: str, name: str, description: str) -> None:

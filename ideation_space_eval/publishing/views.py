@@ -14,6 +14,11 @@ class View(NamedTuple):
     def grain(self) -> str:
         return self.query.splitlines()[0].removeprefix("-- Grain: ")
 
+    @property
+    def descriptions(self) -> dict[str, str]:
+        """By column, from the file's `-- column_name: description` lines."""
+        return dict(re.findall(r"^-- ([a-z_0-9]+): (.+)$", self.query, re.MULTILINE))
+
 
 def declared_views() -> list[View]:
     sources = sorted(files("ideation_space_eval.sql").iterdir(), key=lambda file: file.name)
@@ -21,7 +26,7 @@ def declared_views() -> list[View]:
         file.name[:-4]: file.read_text(encoding="utf-8") for file in sources if file.name.endswith(".sql")
     }
     reads = {
-        name: [n for n in re.findall(r"(?:from|join) (\w+)", query) if n in queries]
+        name: [n for n in re.findall(r"(?:from|join)\s+(\w+)", re.sub("--.*", "", query)) if n in queries]
         for name, query in queries.items()
     }
     return [View(name, queries[name]) for name in TopologicalSorter(reads).static_order()]

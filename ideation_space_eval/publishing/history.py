@@ -1,0 +1,98 @@
+"""The history of builds: one numbered, immutable folder of parquet each, published with every later build."""
+
+from datetime import UTC, datetime
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+
+import duckdb
+
+from ideation_space_eval.progress import say
+from ideation_space_eval.publishing.database import load_tables
+from ideation_space_eval.tables.history import BUILD_INPUTS, BUILDS, NOVELTY_HISTORY, RETRIEVAL_HISTORY
+from ideation_space_eval.workspace.artifacts import Artifact, Output, make_artifact
+from ideation_space_eval.workspace.build import GroundTruth
+from ideation_space_eval.workspace.files import content_digest, digest
+from ideation_space_eval.workspace.layout import Workspace
+
+DISTRIBUTION = "ideation-space-eval"
+
+# Only what the database itself shows. The rest comes from the ground truth's artifacts.
+INPUTS = """
+select 'labels' as kind, dataset || '/' || label_set as name, made_by || ', ' || content_id as state
+from label_sets
+union all
+select 'ideas', dataset,
+    count(*) || ' ideas, ' || left(md5(string_agg(to_json(ideas), '' order by idea_id)), 20)
+from ideas group by dataset
+union all
+select 'model', system, json_merge_patch('{}', to_json(described), '{"system": null}')::varchar
+from (select * exclude (corpus_id) from systems) as described
+"""
+
+
+def add_history(
+    draft: Path, workspace: Workspace, build_id: str, truth: GroundTruth, notice: str | None
+) -> None:
+    """Records the validated `draft`, then loads every entry into it.
+
+    The entry is written before the draft is published. After a crash between the two, the next run finds
+    its own build id in the latest entry and adds none, so an entry is neither lost nor doubled.
+    """
+    with duckdb.connect(draft) as connection:
+        if latest_build_id(workspace) != build_id:
+            number = max((int(folder.name) for folder in _folders(workspace)), default=0) + 1
+            build = {
+                "build": number,
+                "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
+                "build_id": build_id,
+                "ground_truth_id": truth.content_id,
+                "notice": notice,
+            }
+            folder = workspace.history / f"{number:06}"
+            make_artifact(workspace, folder, lambda out: _write_entry(out, connection, build, truth))
+        entries = {folder: Artifact.open(folder) for folder in _folders(workspace)}
+        for folder in (folder for folder, entry in entries.items() if entry is None):
+            say(f"{folder} is damaged, so that build is left out of the history. Restore or delete it.")
+        load_tables(connection, [entry for entry in entries.values() if entry])
+
+
+def latest_build_id(workspace: Workspace) -> str | None:
+    folders = _folders(workspace)
+    entry = Artifact.open(folders[-1]) if folders else None
+    return entry.read(BUILDS, ["build_id"])["build_id"][0].as_py() if entry else None
+
+
+def _folders(workspace: Workspace) -> list[Path]:
+    return sorted(workspace.history.glob("[0-9]" * 6))
+
+
+def _write_entry(
+    out: Output, connection: duckdb.DuckDBPyConnection, build: dict[str, object], truth: GroundTruth
+) -> None:
+    [(n_papers, n_citations)] = connection.sql(
+        "select (select count(*) from papers), (select count(*) from citations)"
+    ).fetchall()
+    n_queries = dict(connection.sql("select dataset, count(*) from submissions group by dataset").fetchall())
+    inputs = [
+        ("corpus", "papers", f"{n_papers} papers, {truth.corpus.content_id}"),
+        ("corpus", "citations", f"{n_citations} citations, {truth.citations.content_id}"),
+        *(
+            ("queries", name, f"{n_queries.get(name, 0)} queries, {data.queries.content_id}")
+            for name, data in truth.datasets.items()
+        ),
+        *connection.sql(INPUTS).fetchall(),
+        ("code", DISTRIBUTION, f"{version(DISTRIBUTION)}, {_code_digest()}"),
+    ]
+    out.write(BUILDS, [build], n_papers=n_papers)
+    out.write(BUILD_INPUTS, [{"kind": k, "name": n, "state": s} for k, n, s in inputs], **build)
+    out.write(RETRIEVAL_HISTORY, connection.table("retrieval_leaderboard").to_arrow_table(), **build)
+    out.write(NOVELTY_HISTORY, connection.table("novelty_leaderboard").to_arrow_table(), **build)
+
+
+def _code_digest() -> str:
+    """Of the source, prompts and weights, since an install from git keeps one version number for long."""
+    packages = ("", ".flows", ".sql", ".tasks")  # in a checkout, the last three lie outside the first
+    folders = [import_module(f"ideation_space_eval{name}").__path__[0] for name in packages]
+    files = {path for folder in folders for path in Path(folder).rglob("*") if path.is_file()}
+    return digest(sorted(content_digest(file) for file in files if "__pycache__" not in file.parts))
