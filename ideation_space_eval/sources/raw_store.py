@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.workspace.files import digest
 
 SCHEMA = """
@@ -90,5 +91,10 @@ def open_store(source: Path | Snapshot) -> Iterator[RawStore]:
     path, serial = (source.path, source.serial) if isinstance(source, Snapshot) else (source, LATEST)
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as database:
-        database.executescript(SCHEMA)
+        try:
+            database.executescript(SCHEMA)
+        except sqlite3.DatabaseError as error:
+            raise IdeationError(
+                f"{path} cannot be opened: {error}. Restore it, or move it away to fetch anew."
+            ) from None
         yield RawStore(path, database, serial)

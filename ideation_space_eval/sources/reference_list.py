@@ -15,7 +15,7 @@ APPENDIX = re.compile(
     r"|[A-Z](\.\d)?\.? [A-Z][A-Z :-]{5,}"
 )
 CAPTION = re.compile(r"(Figure|Table|Algorithm) \d")
-LABEL = re.compile(r"\[(\d+)\]|(\d+)\. ")
+LABEL = re.compile(r"\[(\d{1,4})\]|(\d{1,3})\. ")
 YEAR = re.compile(r"\b(19|20)\d\d")
 
 
@@ -42,10 +42,11 @@ def _entries(lines: list[Line]) -> list[list[Line]]:
 
 
 def _numbered(lines: list[Line]) -> list[int]:
-    starts: list[int] = []
+    starts, last = [], 0
     for index, line in enumerate(lines):
-        if (label := LABEL.match(line.text)) and (label[1] or label[2]) == str(len(starts) + 1):
-            starts.append(index)
+        if (label := LABEL.match(line.text)) and 0 < int(label[1] or label[2]) - last < 4:
+            starts.append(index)  # a label or two may be unreadable, and must not cost the rest
+            last = int(label[1] or label[2])
     return starts if starts[:1] == [0] else []
 
 

@@ -30,9 +30,7 @@ def fetch_references(service: Service, store: RawStore, papers: pa.Table, today:
             "Add a column `arxiv_id` or `doi`, or remove `semantic_scholar` under [corpus]."
         )
     if None in names:
-        say(
-            f"Papers with no arXiv id or DOI, and so no citations from Semantic Scholar: {names.count(None):,}."
-        )
+        say(f"Papers with no arXiv id or DOI to ask Semantic Scholar by: {names.count(None):,}.")
 
     def is_due(name: str, published: date | None) -> bool:
         stored = store.get("paper", name)

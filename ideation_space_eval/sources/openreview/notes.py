@@ -18,10 +18,8 @@ def content(note: Note) -> dict[str, Any]:
 
 
 def replies(submission: Note, kind: str) -> list[Note]:
-    found = submission.get("details", {}).get("replies", ())
-    return sorted(
-        (note for note in found if _is(note, kind) and not note.get("ddate")), key=lambda note: note["id"]
-    )
+    found = {note["id"]: note for note in submission.get("details", {}).get("replies", ())}  # some come twice
+    return [note for _, note in sorted(found.items()) if _is(note, kind) and not note.get("ddate")]
 
 
 def _is(note: Note, kind: str) -> bool:
