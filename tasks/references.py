@@ -1,13 +1,13 @@
 """From raw references to the pool of candidates and its evidence labels."""
 
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ideation_space_eval.ground_truth.candidates import gather
-from ideation_space_eval.ground_truth.evidence import evidence_labels
 from ideation_space_eval.ground_truth.resolve import resolve
 from ideation_space_eval.ground_truth.titles import BATCH, TitleIndex
 from ideation_space_eval.ground_truth.versions import own_versions as versions_of
-from ideation_space_eval.tables.accounting import DROPOUTS
+from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.ground_truth import CANDIDATES, SUBMISSION_REFERENCES
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
 from ideation_space_eval.tables.sources import PAPERS, REVIEWS, SUBMISSIONS
@@ -15,12 +15,12 @@ from ideation_space_eval.tasks.step import step
 from ideation_space_eval.workspace.artifacts import Artifact, Output
 
 
-@step("index titles")
+@step("Index the titles", version=2)
 def index_titles(out: Output, corpus: Artifact) -> None:
     TitleIndex.build(pq.ParquetFile(corpus.file(PAPERS)).iter_batches(BATCH)).save(out.folder)
 
 
-@step("find own versions of {dataset}", version=2)
+@step("Find the own versions of {dataset}", version=3)
 def find_own_versions(
     out: Output, dataset: str, corpus: Artifact, titles: Artifact, queries: Artifact
 ) -> None:
@@ -29,7 +29,7 @@ def find_own_versions(
     out.write(OWN_VERSIONS, versions_of(queries.read(QUERIES), TitleIndex.load(titles.folder), abstracts))
 
 
-@step("resolve references of {dataset}", version=2)
+@step("Resolve the references of {dataset}", version=2)
 def resolve_references(
     out: Output, dataset: str, corpus: Artifact, titles: Artifact, submissions: Artifact
 ) -> None:
@@ -47,7 +47,7 @@ def resolve_references(
     )
 
 
-@step("gather candidates of {dataset}", version=2)
+@step("Gather the candidates of {dataset}", version=4)
 def gather_candidates(
     out: Output,
     dataset: str,
@@ -68,13 +68,23 @@ def gather_candidates(
     out.write(DROPOUTS, dropouts)
 
 
-@step("label {dataset} by evidence", version=2)
+@step("Label {dataset} by evidence", version=3)
 def label_by_evidence(
     out: Output, dataset: str, corpus: Artifact, submissions: Artifact, candidates: Artifact
 ) -> None:
+    from ideation_space_eval.ground_truth.evidence import evidence_labels  # a cached run needs no pandas
+
+    pool = candidates.read(CANDIDATES)
     labels = evidence_labels(
-        candidates.read(CANDIDATES),
+        pool,
         submissions.read(SUBMISSIONS, ["dataset", "submission_id", "deadline"]),
         corpus.read(PAPERS, ["paper_id", "published"]),
     )
     pq.write_table(labels, out.folder / "labels.parquet")
+    cited = pool.select(["query_id"]).filter(pc.greater(pc.list_value_length(pool["passages"]), 0))
+    if count := len(pool["query_id"].unique()) - len(cited["query_id"].unique()):
+        notice = (
+            f"In {dataset}, {count:,} submissions have no body, or none that cites a candidate. "
+            "Their evidence labels rest on reviews and dates, and are much less reliable."
+        )
+        out.write(NOTICES, [{"notice": notice}])

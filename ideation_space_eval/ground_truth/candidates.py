@@ -12,6 +12,7 @@ from ideation_space_eval.ground_truth import mentions
 from ideation_space_eval.ground_truth.markers import Bibliography
 from ideation_space_eval.ground_truth.passages import Passage, citing_passages
 from ideation_space_eval.ground_truth.titles import Paper, TitleIndex
+from ideation_space_eval.ground_truth.words import words
 from ideation_space_eval.tables.accounting import DROPOUTS
 from ideation_space_eval.tables.ground_truth import CANDIDATES
 
@@ -26,6 +27,7 @@ def gather(
     entries_of = _grouped(references.sort_by("position"), "submission_id")
     versions_of = _grouped(own_versions, "query_id")
     reviews_of = _read_reviews(reviews, index)
+    bearers = index.named(name for text in reviews["text"].to_pylist() for name in mentions.acronyms(text))
     rows = index.rows_of("paper_id", references["paper_id"].drop_null().to_pylist())
     papers = {paper.paper_id: paper for paper in index.at(rows.values()).values()}
     candidates, dropouts = [], []
@@ -47,6 +49,7 @@ def gather(
                 dropped.append(("paper", f"{query_id} {paper.paper_id}", f"named in a review, but {reason}"))
             else:
                 pool[paper.paper_id] = paper
+        pool |= _named_by_acronym(submission, reviews_of[query_id], bearers, own)
         if not pool:
             reason = "no reference is prior work in the corpus" if entries else "no references"
             dropped.append(("submission", query_id, reason))
@@ -64,12 +67,32 @@ def _not_prior(paper: Paper, deadline: date | None, own: set[str]) -> str | None
     return None
 
 
+def _named_by_acronym(
+    submission: Row, reviews: list[Review], bearers: dict[str, list[Paper]], own: set[str]
+) -> dict[str, Paper]:
+    """Papers that a review calls by a name that one prior paper bears and that the submission never uses."""
+    said = {name for texts, _ in reviews for text in texts for name in mentions.acronyms(text)}
+    parts = (
+        submission["title"],
+        submission["abstract"],
+        submission["body"],
+        *(submission["reference_list"] or ()),
+    )
+    written = "".join(words(" ".join(filter(None, parts)))) if said & bearers.keys() else ""
+    named = {}
+    for name in said & bearers.keys():
+        prior = [paper for paper in bearers[name] if not _not_prior(paper, submission["deadline"], own)]
+        if len(prior) == 1 and "".join(words(name)) not in written:
+            named[prior[0].paper_id] = prior[0]
+    return named
+
+
 def _with_evidence(
     submission: Row, entries: list[Row], reviews: list[Review], pool: dict[str, Paper]
 ) -> Iterator[Row]:
     body = submission["body"] or ""
-    bibliography = Bibliography([entry["raw"] for entry in entries])
     cited = {place: entry["paper_id"] for place, entry in enumerate(entries) if entry["paper_id"] in pool}
+    bibliography = Bibliography([entry["raw"] for entry in entries], cited)
     passages: dict[str, list[Passage]] = {doc_id: [] for doc_id in pool}
     for position, found in citing_passages(body, bibliography).items():
         if position in cited:
@@ -104,8 +127,8 @@ def _with_evidence(
 
 
 def _unambiguous(names_of: dict[str, set[str]]) -> dict[str, str]:
-    bearers = Counter(name for names in names_of.values() for name in names)
-    return {name: doc_id for doc_id, names in names_of.items() for name in names if bearers[name] == 1}
+    counts = Counter(name for names in names_of.values() for name in names)
+    return {name: doc_id for doc_id, names in names_of.items() for name in names if counts[name] == 1}
 
 
 def _read_reviews(reviews: pa.Table, index: TitleIndex) -> dict[str, list[Review]]:

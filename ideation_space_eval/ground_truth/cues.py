@@ -57,7 +57,7 @@ def _stock(candidates: pa.Table, datasets: pa.ChunkedArray, all_datasets: pa.Chu
     """How widely the dataset's other submissions cite the paper: everyone cites the optimiser."""
     pairs = candidates.select(["doc_id", "is_cited"]).append_column("dataset", datasets).to_pandas()
     others = pairs.groupby(["dataset", "doc_id"])["is_cited"].transform("sum") - pairs["is_cited"]
-    sizes = pairs["dataset"].map(all_datasets.to_pandas().value_counts())
+    sizes = pairs["dataset"].map(all_datasets.to_pandas().value_counts()).astype(float)
     # Among a dozen submissions one shared reference is chance, so a small dataset counts as a larger one.
     return np.log1p(200 * others / sizes.clip(lower=300))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ideation_space_eval.ground_truth.words import fold, words
@@ -41,7 +41,9 @@ def plain(text: str) -> str:
 class Bibliography:
     """A reference list, filed by label and by first author and year."""
 
-    def __init__(self, references: Sequence[str]) -> None:
+    def __init__(self, references: Sequence[str], papers: Mapping[int, str] | None = None) -> None:
+        """`papers` says what the positions resolve to, so that a paper listed twice is no ambiguity."""
+        self._papers = papers or {}
         self.labels: dict[str, int] = {}
         self._by_author: dict[tuple[str, str], list[tuple[int, str, list[str]]]] = defaultdict(list)
         self._letters = ["".join(words(raw)) for raw in references]
@@ -82,6 +84,7 @@ class Bibliography:
             fitting = [e for e in fitting if _has_form(e[2], second, bool(marker["others"]))] or fitting
         if len(fitting) > 1 and suffix and not any(entry[1] for entry in filed):
             fitting = fitting[ord(suffix) - ord("a") :][:1]  # the list leaves the letters out
+        fitting = list({self._papers.get(entry[0], entry[0]): entry for entry in fitting}.values())
         if len(fitting) > 1:
             name = "".join(words(marker.string[max(marker.start() - 40, 0) : marker.start()])[-1:])
             fitting = [entry for entry in fitting if len(name) > 2 and name in self._letters[entry[0]]]
@@ -104,12 +107,12 @@ def _labels(inside: str) -> Iterator[str]:
 def _surnames(entry: str) -> list[str]:
     """The last word of each of the first authors, initials aside. `et al.` counts as two more."""
     head = _AUTHORS_END.split(entry[:300], 1)[0]
+    is_surname_first = re.match(r"[^,.]+, [A-Z]\.", head)
     surnames = []
     for author in _BETWEEN_AUTHORS.split(head):
-        name, *title = re.split(r"(?<=^ [A-Z]\.) (?=\w\w)", author, maxsplit=1)  # "Lee, D. The title"
-        parts = [part for part in name.replace(".", " ").split() if part not in ("Jr", "II", "III")]
+        if is_surname_first and re.match(r" (?:[A-Z]\.[ -]?)+ \w\w", author):  # "Lee, D. The title"
+            break
+        parts = [part for part in author.replace(".", " ").split() if part not in ("Jr", "II", "III")]
         spelt = [part for part in parts if not part.isupper()] or [p for p in parts if len(p) > 2]
         surnames += words(" ".join(spelt))[-1:]
-        if title and surnames:
-            break
     return surnames + ["", ""] * (bool(surnames) and "et al" in head)

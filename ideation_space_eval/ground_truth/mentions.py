@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ideation_space_eval.ground_truth.markers import Bibliography, plain
 from ideation_space_eval.ground_truth.passages import Passage, sentences
 from ideation_space_eval.ground_truth.resolve import Entry
-from ideation_space_eval.ground_truth.titles import Paper, TitleIndex
+from ideation_space_eval.ground_truth.titles import Paper, TitleIndex, coined_name
 from ideation_space_eval.ground_truth.words import fold
 
 LONGEST_SENTENCE = 1_000
@@ -52,8 +52,7 @@ def _gives_title(entry: Entry, paper: Paper) -> bool:
 
 def short_names(title: str, passages: Sequence[Passage]) -> set[str]:
     """The word before its title's colon, and acronyms that the body cites it for."""
-    head, colon, _ = fold(title).partition(":")
-    names = {head.strip()} if colon and _TOKEN.fullmatch(head.strip()) else set()
+    names = {coined_name(fold(title)) or ""}
     for passage in passages:
         start = passage.text.find(passage.marker)
         before = _NAME_BEFORE.search(passage.text[max(start - 30, 0) : start])
@@ -64,6 +63,15 @@ def short_names(title: str, passages: Sequence[Passage]) -> set[str]:
 
 def tokens(text: str) -> Counter[str]:
     return Counter(_TOKEN.findall(text))
+
+
+def acronyms(text: str) -> set[str]:
+    """Words that can only be names. Short runs of capitals are left out, as each stands for many things."""
+    return {
+        token
+        for token in _TOKEN.findall(text)
+        if sum(map(str.isupper, token)) > 1 and len(token) > (4 if token.removesuffix("s").isupper() else 3)
+    }
 
 
 def named_in_review(

@@ -1,6 +1,7 @@
 """Finds the few papers of a corpus that a text may name or repeat. Callers decide whether it does."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -18,6 +19,7 @@ BATCH = 2_000  # texts at a time; small enough for the processor's cache
 TITLE_PARTS = 3  # a title is filed under the rarest word pair of each part, so one misprint cannot hide it
 MOST_TITLES, MOST_ABSTRACTS = 300, 40
 _ARXIV_ID = re.compile(r"(?<![\d.])\d\d(?:0[1-9]|1[0-2])\. ?\d{4,5}(?!\d)|\b[a-z-]{2,8}/\d{7}(?!\d)")
+_COINED = re.compile(r"\s?([A-Za-z0-9][A-Za-z0-9+-]{2,30}) ?:")
 _DOI = re.compile(r"\b10\. ?\d{4,9}/ ?[^\s,;<>\]]{1,100}")
 
 
@@ -53,8 +55,14 @@ class TitleIndex:
                 plain = _plain(batch["title"].to_pylist())
                 titles += plain
                 letters = pa.array([title.replace(" ", "") for title in plain], pa.string())
-                papers.append(batch.drop_columns("abstract").append_column("letters", letters))
+                names = pa.array(map(coined_name, batch["title"].to_pylist()), pa.string())
+                papers.append(
+                    batch.drop_columns("abstract")
+                    .append_column("letters", letters)
+                    .append_column("name", names)
+                )
         postings = np.concatenate(abstracts)
+        abstracts.clear()  # a gigabyte for millions of papers
         postings.sort()
         return cls(pa.concat_tables(papers).combine_chunks(), _title_postings(titles), postings)
 
@@ -78,6 +86,16 @@ class TitleIndex:
         is_sought = pc.is_in(self.papers[column], pa.array(set(values), pa.string()))
         rows = np.flatnonzero(is_sought.to_numpy())[::-1]
         return dict(zip(self.papers[column].take(rows).to_pylist(), rows.tolist(), strict=True))
+
+    def named(self, names: Iterable[str]) -> dict[str, list[Paper]]:
+        """All the papers with each coined name that the corpus has."""
+        rows = np.flatnonzero(pc.is_in(self.papers["name"], pa.array(set(names), pa.string())).to_numpy())
+        papers = defaultdict(list)
+        for name, paper in zip(
+            self.papers["name"].take(rows).to_pylist(), self.at(rows).values(), strict=True
+        ):
+            papers[name].append(paper)
+        return papers
 
     def identified_in(self, texts: Sequence[str]) -> list[dict[int, str]]:
         """For each text, the rows whose arXiv id or DOI it gives, with the column that matched."""
@@ -109,6 +127,12 @@ class TitleIndex:
                 own = slice(bounds[index], bounds[index + 1])
                 best = np.argsort(-shared[own], kind="stable")[:count]
                 yield rows[own][best].tolist()
+
+
+def coined_name(title: str) -> str | None:
+    """The one word before the title's colon."""
+    found = _COINED.match(title)
+    return found[1] if found else None
 
 
 def _plain(texts: Sequence[str]) -> list[str]:

@@ -86,15 +86,17 @@ def _reason(query: dict[str, str], paper: Paper, abstract: str) -> str | None:
 
 
 def _suspects(queries: pa.Table, index: TitleIndex) -> list[set[int]]:
-    ids = queries["query_id"].to_pylist()
+    ids, titles = queries["query_id"].to_pylist(), queries["title"].to_pylist()
     same_id = index.rows_of("paper_id", ids)
-    by_title = index.titled_in(queries["title"].to_pylist())
+    by_title = index.titled_in(titles)
     by_abstract = index.worded_like(queries["abstract"].to_pylist(), SUSPECTS)
-    return [
-        {row for row, _, _ in sorted(titled, key=lambda found: -found[2])[:SUSPECTS]}
-        | {*worded, *([same_id[query_id]] if query_id in same_id else [])}
-        for query_id, titled, worded in zip(ids, by_title, by_abstract, strict=True)
-    ]
+    suspects = []
+    for query_id, title, titled, worded in zip(ids, titles, by_title, by_abstract, strict=True):
+        own = "".join(words(title))
+        found = {row for row, letters, _ in titled if letters == own}
+        found.update(row for row, _, _ in sorted(titled, key=lambda paper: -paper[2])[:SUSPECTS])
+        suspects.append(found.union(worded, [same_id[query_id]] if query_id in same_id else []))
+    return suspects
 
 
 def _take(pieces: Iterable[pa.Array], rows: list[int]) -> dict[int, str]:
