@@ -38,7 +38,7 @@ def read_batches(path: Path, layout: Layout) -> Iterator[pa.Table]:
             yield from _parquet(path, layout)
             return
         text = head.decode("utf-8-sig", errors="replace")
-        if "\0" in text:
+        if "\0" in text[:16]:  # UTF-16, a workbook or an archive
             raise not_utf8(path)
         if re.match(r"\s*([#/`].*\n\s*)?(\[\s*)?\{", text):
             yield from _json_lines(path, layout)
