@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: run test check fmt docs lock bench
+
+run: $(INSTALLED)  ## Evaluate the bundled sample in ./tour
+	test -f tour/ideation.toml || $(BIN)/ideation init tour
+	$(BIN)/ideation run --workspace tour
+
+test: $(INSTALLED)
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+check: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p ideation_space_eval
+
+fmt: $(INSTALLED)
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+docs: $(INSTALLED)  ## Rewrite the generated pages
+	$(BIN)/python -m ideation_space_eval.publishing.docs
+
+$(INSTALLED): pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --constraint requirements.lock --editable ".[dev]"
+	touch $@
