@@ -20,7 +20,7 @@ def index_titles(out: Output, corpus: Artifact) -> None:
     TitleIndex.build(pq.ParquetFile(corpus.file(PAPERS)).iter_batches(BATCH)).save(out.folder)
 
 
-@step("Find the own versions of {dataset}", version=3)
+@step("Find the own versions of {dataset}", version=4)
 def find_own_versions(
     out: Output, dataset: str, corpus: Artifact, titles: Artifact, queries: Artifact
 ) -> None:
@@ -68,7 +68,7 @@ def gather_candidates(
     out.write(DROPOUTS, dropouts)
 
 
-@step("Label {dataset} by evidence", version=3)
+@step("Label {dataset} by evidence", version=4)
 def label_by_evidence(
     out: Output, dataset: str, corpus: Artifact, submissions: Artifact, candidates: Artifact
 ) -> None:

@@ -27,10 +27,12 @@ def gather(
     entries_of = _grouped(references.sort_by("position"), "submission_id")
     versions_of = _grouped(own_versions, "query_id")
     reviews_of = _read_reviews(reviews, index)
-    bearers = index.named(name for text in reviews["text"].to_pylist() for name in mentions.acronyms(text))
+    said = index.named(name for text in reviews["text"].to_pylist() for name in mentions.acronyms(text))
+    bearers = {name: list(index.at(rows).values()) for name, rows in said.items()}
     rows = index.rows_of("paper_id", references["paper_id"].drop_null().to_pylist())
     papers = {paper.paper_id: paper for paper in index.at(rows.values()).values()}
-    candidates, dropouts = [], []
+    candidates: list[Row] = []
+    dropouts = []
     for submission in (row for batch in submissions.to_batches(100) for row in batch.to_pylist()):
         query_id = submission["submission_id"]
         entries, own = entries_of[query_id], {version["doc_id"] for version in versions_of[query_id]}

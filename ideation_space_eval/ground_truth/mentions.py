@@ -86,7 +86,7 @@ def named_in_review(
     `cited` maps positions in the submission's reference list to papers, and `names` short names.
     """
     footnotes = Bibliography(texts)  # reviewers list papers under numbers of their own
-    listed = defaultdict(list)
+    listed: dict[int | None, list[str]] = defaultdict(list)
     label_at = None
     for place, text in enumerate(texts):
         label_at = place if text.lstrip("-* ").startswith("[") else label_at
@@ -96,7 +96,9 @@ def named_in_review(
     for text, papers in zip(texts, titled, strict=True):
         found = {names[token]: "name" for token in tokens(text) if token in names}
         markers = [*bibliography.author_year(text), *(() if has_own_numbers else bibliography.numbered(text))]
-        found |= {cited[m.position]: "citation" for m in markers if m.position in cited}
+        found |= {
+            paper: "citation" for m in markers if m.position is not None and (paper := cited.get(m.position))
+        }
         for marker in footnotes.numbered(text):
             if marker.start > 2:
                 found |= dict.fromkeys(listed[marker.position], "citation")

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import feather
 
-from ideation_space_eval.ground_truth.words import Phrases, look_up, phrases, words
+from ideation_space_eval.ground_truth.words import ROW_BITS, ROW_MASK, Phrases, look_up, phrases, words
 
 BATCH = 2_000  # texts at a time; small enough for the processor's cache
 TITLE_PARTS = 3  # a title is filed under the rarest word pair of each part, so one misprint cannot hide it
@@ -46,25 +46,23 @@ class TitleIndex:
     @classmethod
     def build(cls, corpus: Iterable[pa.Table | pa.RecordBatch]) -> "TitleIndex":
         """`corpus` is the PAPERS table in pieces, so that its abstracts need not fit in memory."""
-        papers, titles, abstracts = [], [], []
+        papers, pairs, single_words, abstracts = [], [], [], []
+        first = 0
         for piece in corpus:
-            for start in range(0, len(piece) or 1, BATCH):
+            for start in range(0, len(piece), BATCH):
                 batch = pa.table(piece.slice(start, BATCH))
-                sample = _sampled_phrases(batch["abstract"].to_pylist())
-                abstracts.append(Phrases(sample.hashes, sample.rows + len(titles)).postings())
-                plain = _plain(batch["title"].to_pylist())
-                titles += plain
+                titles = batch["title"].to_pylist()
+                plain = _plain(titles)
+                pairs.append(phrases(plain, 2).postings(first))
+                single_words.append(phrases(["" if " " in t else t for t in plain], 1).postings(first))
+                abstracts.append(_sampled_phrases(batch["abstract"].to_pylist()).postings(first))
                 letters = pa.array([title.replace(" ", "") for title in plain], pa.string())
-                names = pa.array(map(coined_name, batch["title"].to_pylist()), pa.string())
-                papers.append(
-                    batch.drop_columns("abstract")
-                    .append_column("letters", letters)
-                    .append_column("name", names)
-                )
-        postings = np.concatenate(abstracts)
-        abstracts.clear()  # a gigabyte for millions of papers
-        postings.sort()
-        return cls(pa.concat_tables(papers).combine_chunks(), _title_postings(titles), postings)
+                names = pa.array(map(coined_name, titles), pa.string())
+                batch = batch.drop_columns("abstract").append_column("letters", letters)
+                papers.append(batch.append_column("name", names))
+                first += len(batch)
+        by_title = _merged([*_rarest(pairs), *single_words])
+        return cls(pa.concat_tables(papers).combine_chunks(), by_title, _merged(abstracts))
 
     def save(self, folder: Path) -> None:
         feather.write_feather(self.papers, folder / "titles.arrow", "uncompressed", chunksize=2**30)
@@ -87,15 +85,13 @@ class TitleIndex:
         rows = np.flatnonzero(is_sought.to_numpy())[::-1]
         return dict(zip(self.papers[column].take(rows).to_pylist(), rows.tolist(), strict=True))
 
-    def named(self, names: Iterable[str]) -> dict[str, list[Paper]]:
-        """All the papers with each coined name that the corpus has."""
+    def named(self, names: Iterable[str]) -> dict[str, list[int]]:
+        """All the rows with each coined name that the corpus has."""
         rows = np.flatnonzero(pc.is_in(self.papers["name"], pa.array(set(names), pa.string())).to_numpy())
-        papers = defaultdict(list)
-        for name, paper in zip(
-            self.papers["name"].take(rows).to_pylist(), self.at(rows).values(), strict=True
-        ):
-            papers[name].append(paper)
-        return papers
+        found = defaultdict(list)
+        for name, row in zip(self.papers["name"].take(rows).to_pylist(), rows.tolist(), strict=True):
+            found[name].append(row)
+        return found
 
     def identified_in(self, texts: Sequence[str]) -> list[dict[int, str]]:
         """For each text, the rows whose arXiv id or DOI it gives, with the column that matched."""
@@ -145,13 +141,18 @@ def _sampled_phrases(abstracts: Sequence[str]) -> Phrases:
     return triples[triples.hashes & np.uint64(3) == 0]
 
 
-def _title_postings(titles: Sequence[str]) -> np.ndarray:
-    pairs = phrases(titles, 2)
-    _, kinds, counts = np.unique(pairs.hashes, return_inverse=True, return_counts=True)
-    lengths = np.bincount(pairs.rows, minlength=len(titles))
-    places = np.arange(len(pairs.rows)) - (np.cumsum(lengths) - lengths)[pairs.rows]
-    parts = pairs.rows * TITLE_PARTS + places * TITLE_PARTS // lengths[pairs.rows]
-    rarest_first = np.lexsort((counts[kinds], parts))
-    rarest = pairs[rarest_first[np.flatnonzero(np.diff(parts, prepend=-1))]]
-    one_word = phrases(["" if " " in title else title for title in titles], 1)
-    return np.sort((rarest + one_word).postings())
+def _rarest(batches: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """Of the postings of titles' word pairs, in reading order, the rarest in each part of each title."""
+    hashes, counts = np.unique(np.concatenate(batches) >> ROW_BITS, return_counts=True)
+    for postings in batches:
+        _, starts, owners, lengths = np.unique(postings & ROW_MASK, True, True, True)
+        places = np.arange(len(postings)) - starts[owners]
+        parts = owners * TITLE_PARTS + places * TITLE_PARTS // lengths[owners]
+        rarest_first = np.lexsort((counts[np.searchsorted(hashes, postings >> ROW_BITS)], parts))
+        yield postings[rarest_first[np.flatnonzero(np.diff(parts, prepend=-1))]]
+
+
+def _merged(batches: list[np.ndarray]) -> np.ndarray:
+    postings = np.concatenate(batches)
+    postings.sort()  # in place: millions of abstracts make a gigabyte
+    return postings

@@ -8,7 +8,7 @@ from math import sqrt
 
 import pyarrow as pa
 
-from ideation_space_eval.ground_truth.titles import Paper, TitleIndex
+from ideation_space_eval.ground_truth.titles import Paper, TitleIndex, coined_name
 from ideation_space_eval.ground_truth.words import words
 from ideation_space_eval.tables.queries import OWN_VERSIONS
 
@@ -90,11 +90,13 @@ def _suspects(queries: pa.Table, index: TitleIndex) -> list[set[int]]:
     same_id = index.rows_of("paper_id", ids)
     by_title = index.titled_in(titles)
     by_abstract = index.worded_like(queries["abstract"].to_pylist(), SUSPECTS)
+    by_name = index.named(filter(None, map(coined_name, titles)))
     suspects = []
     for query_id, title, titled, worded in zip(ids, titles, by_title, by_abstract, strict=True):
         own = "".join(words(title))
         found = {row for row, letters, _ in titled if letters == own}
         found.update(row for row, _, _ in sorted(titled, key=lambda paper: -paper[2])[:SUSPECTS])
+        found.update(by_name.get(coined_name(title) or "", ()))
         suspects.append(found.union(worded, [same_id[query_id]] if query_id in same_id else []))
     return suspects
 

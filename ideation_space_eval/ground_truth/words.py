@@ -19,6 +19,7 @@ _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 ROW_BITS = np.uint64(26)  # leaves 38 bits of a posting to the hash, and allows 67 million papers
+ROW_MASK = np.uint64(2**26 - 1)
 
 
 def fold(text: str) -> str:
@@ -46,9 +47,9 @@ class Phrases:
     def __add__(self, other: "Phrases") -> "Phrases":
         return Phrases(np.r_[self.hashes, other.hashes], np.r_[self.rows, other.rows])
 
-    def postings(self) -> np.ndarray:
+    def postings(self, first_row: int = 0) -> np.ndarray:
         """Hash and row in one number, so that a sorted array of them is an inverted index."""
-        return self.hashes << ROW_BITS | self.rows.astype(np.uint64)
+        return self.hashes << ROW_BITS | (self.rows + first_row).astype(np.uint64)
 
 
 def phrases(texts: Sequence[str], length: int) -> Phrases:
@@ -73,13 +74,12 @@ def look_up(postings: np.ndarray, sought: Phrases, most: int) -> tuple[np.ndarra
 
     A phrase that more than `most` papers have says little and is skipped, which bounds the work for a text.
     """
-    low = np.uint64(2) ** ROW_BITS - np.uint64(1)
     keys = np.sort(sought.postings())
     keys = keys[np.r_[True, keys[1:] != keys[:-1]][: len(keys)]]
-    first = np.searchsorted(postings, keys & ~low)
-    counts = np.searchsorted(postings, keys | low, "right") - first
+    first = np.searchsorted(postings, keys & ~ROW_MASK)
+    counts = np.searchsorted(postings, keys | ROW_MASK, "right") - first
     counts[counts > most] = 0
     places = np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-    pairs = np.repeat(keys & low, counts) << ROW_BITS | postings[places] & low
+    pairs = np.repeat(keys & ROW_MASK, counts) << ROW_BITS | postings[places] & ROW_MASK
     pairs, shared = np.unique(pairs, return_counts=True)
-    return (pairs >> ROW_BITS).astype(int), (pairs & low).astype(int), shared
+    return (pairs >> ROW_BITS).astype(int), (pairs & ROW_MASK).astype(int), shared
