@@ -76,7 +76,7 @@ def _json_lines(path: Path, layout: Layout) -> Iterator[pa.Table]:
             try:
                 if not isinstance(record := decode(line), dict):
                     raise json.JSONDecodeError("Expecting '{'", line, 0)
-                if (record := layout.convert(record)) in (None, {}):
+                if not (record := layout.convert(record)):
                     continue
                 if (keys := tuple(record)) not in positions:
                     positions[keys] = layout.find(keys) or layout.require(keys)

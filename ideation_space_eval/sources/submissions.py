@@ -88,7 +88,7 @@ def _reviews(sheet: Sheet) -> pa.ChunkedArray:
 
 
 def _review(entry: Record | str, number: int) -> Record:
-    review = (
+    review: Record = (
         {"text": entry} if isinstance(entry, str) else {key.lower(): value for key, value in entry.items()}
     )
     scores = review.get("scores") or {}
