@@ -29,12 +29,12 @@ def run_retriever(
         # Own versions are removed afterwards, and must not leave the list short.
         depth = k + max(len(prior_work.own[row]) for row in rows)
         if len(corpus):
-            found = plugin.instance.retrieve(queries.select(QUERY_COLUMNS).take(rows), corpus, depth)
-            parts.append(_checked(plugin.name, found))
+            asked = queries.select(QUERY_COLUMNS).take(rows)
+            parts.append(_checked(plugin.name, plugin.instance.retrieve(asked, corpus, depth), asked))
     return pa.concat_tables(parts)
 
 
-def _checked(name: str, found: object) -> pa.Table:
+def _checked(name: str, found: object, asked: pa.Table) -> pa.Table:
     if isinstance(found, list) and not found:
         return RESULTS.empty_table()
     try:
@@ -42,10 +42,13 @@ def _checked(name: str, found: object) -> pa.Table:
             RESULTS.names
         )
         run = run.cast(RESULTS).replace_schema_metadata()
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError, pa.ArrowException) as error:
         raise IdeationError(f"{name} must return rows of query_id, doc_id and score: {error}") from None
     repeats = run.group_by(["query_id", "doc_id"]).aggregate([([], "count_all")])
     faults = {
+        "a result that was not asked for": run.filter(
+            pc.or_(pc.invert(pc.is_in(run["query_id"], asked["query_id"])), run["doc_id"].is_null())
+        ),
         "a score that is not a number": run.filter(pc.invert(pc.is_finite(run["score"]).fill_null(False))),
         "more than one score": repeats.filter(pc.field("count_all") > 1),
     }
@@ -53,6 +56,6 @@ def _checked(name: str, found: object) -> pa.Table:
         for row in rows.slice(0, 1).to_pylist():
             raise IdeationError(
                 f"{name} gave {fault} for query {row['query_id']} and document {row['doc_id']}. "
-                "Return one finite score per pair."
+                "Return one finite score per pair of a `query_id` of `queries` and a `paper_id` of `corpus`."
             )
     return run

@@ -1,0 +1,1 @@
+"""The benchmark and its runs, in the formats that other tools read."""
