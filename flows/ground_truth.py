@@ -1,8 +1,13 @@
 """From sources to labels."""
 
+import os
+
 from ideation_space_eval.config import Config
-from ideation_space_eval.config.labels import LabelSettings
-from ideation_space_eval.retrieval.systems import resolve_system
+from ideation_space_eval.llm.client import Client
+from ideation_space_eval.llm.prices import FREE
+from ideation_space_eval.progress import say
+from ideation_space_eval.retrieval.systems import System, resolve_system
+from ideation_space_eval.tasks.benchmark import record_content_id
 from ideation_space_eval.tasks.fetch import load_citations, load_papers, load_submissions
 from ideation_space_eval.tasks.llm import label_by_llm
 from ideation_space_eval.tasks.pool import pool_results
@@ -21,16 +26,42 @@ from ideation_space_eval.workspace.build import Dataset, GroundTruth
 from ideation_space_eval.workspace.layout import Workspace
 
 
+def build_ground_truth(workspace: Workspace, config: Config, refresh: bool) -> GroundTruth:
+    pools = {label_set: pool_of(workspace, config, label_set) for label_set in config.labels}
+    _check_api_key(workspace, config)
+    truth = gather_evidence(workspace, config, refresh)
+    for label_set, settings in config.labels.items():
+        for name, data in truth.datasets.items():
+            pooled = pool_results(workspace, pools[label_set], truth, name)
+            made_by, labels = _label(workspace, config, truth, label_set, name, pooled)
+            data.qrels[label_set] = make_qrels(
+                workspace,
+                label_set,
+                name,
+                made_by,
+                settings.drop_missing,
+                labels,
+                truth.corpus,
+                data.queries,
+                data.own_versions,
+            )
+    record_content_id(workspace, truth)
+    truth.artifacts = list(workspace.used.values())
+    return truth
+
+
 def gather_evidence(workspace: Workspace, config: Config, refresh: bool) -> GroundTruth:
     """All of the ground truth but its labels. Without `refresh`, a source once fetched is not asked again."""
+    # Submissions first, so that a missing or wrong password shows before hours of harvesting arXiv.
+    loaded = {
+        name: load_submissions(workspace, name, settings, config.services, config.corpus.no_cutoff, refresh)
+        for name, settings in config.submissions.items()
+    }
     corpus = load_papers(workspace, config.corpus, config.services, refresh)
     citations = load_citations(workspace, config.corpus, config.services, corpus, refresh)
     titles = index_titles(workspace, corpus)
     datasets = {}
-    for name, settings in config.submissions.items():
-        submissions, *_ = load_submissions(
-            workspace, name, settings, config.services, config.corpus.no_cutoff, refresh
-        )
+    for name, (submissions, *_) in loaded.items():
         queries = make_queries(workspace, name, "submission", submissions)
         own_versions = find_own_versions(workspace, name, corpus, titles, queries)
         references = resolve_references(workspace, name, corpus, titles, submissions)
@@ -46,33 +77,30 @@ def gather_evidence(workspace: Workspace, config: Config, refresh: bool) -> Grou
     return GroundTruth(corpus=corpus, citations=citations, titles=titles, datasets=datasets)
 
 
-def add_labels(workspace: Workspace, config: Config, truth: GroundTruth) -> GroundTruth:
-    for label_set, settings in config.labels.items():
-        for name, data in truth.datasets.items():
-            made_by, labels = _label(workspace, config, truth, label_set, name)
-            data.qrels[label_set] = make_qrels(
-                workspace,
-                label_set,
-                name,
-                made_by,
-                settings.drop_missing,
-                labels,
-                truth.corpus,
-                data.queries,
-                data.own_versions,
-            )
-    return truth
+def pool_of(workspace: Workspace, config: Config, label_set: str) -> list[tuple[System, int]]:
+    settings = config.labels[label_set]
+    return [(resolve_system(name, config, workspace.folder), settings.pool_depth) for name in settings.pool]
 
 
-def pooled_results(
-    workspace: Workspace, config: Config, truth: GroundTruth, settings: LabelSettings, dataset: str
-) -> Artifact | None:
-    systems = [resolve_system(name, config, workspace.folder) for name in settings.pool]
-    return pool_results(workspace, systems, truth, dataset, settings.pool_depth) if systems else None
+def _check_api_key(workspace: Workspace, config: Config) -> None:
+    """The labeller itself would ask only after hours of fetching."""
+    is_fetched = not config.corpus.files or any(s.openreview for s in config.submissions.values())
+    if not is_fetched or all(settings.labeller != "llm" for settings in config.labels.values()):
+        return
+    client = Client(config.llm, workspace.raw)
+    if not client.ledger.path.exists():
+        client.buy([])  # sends nothing, and refuses a missing key or price
+    elif not os.environ.get("OPENAI_API_KEY") and client.price != FREE:
+        say("OPENAI_API_KEY is not set. Stored verdicts need none, but a new pair will stop this run.")
 
 
 def _label(
-    workspace: Workspace, config: Config, truth: GroundTruth, label_set: str, dataset: str
+    workspace: Workspace,
+    config: Config,
+    truth: GroundTruth,
+    label_set: str,
+    dataset: str,
+    pooled: Artifact | None,
 ) -> tuple[str, Artifact]:
     settings, data = config.labels[label_set], truth.datasets[dataset]
     if settings.labeller == "evidence":
@@ -80,7 +108,6 @@ def _label(
             workspace, dataset, truth.corpus, data.submissions, data.candidates
         )
     if settings.labeller == "llm":
-        pooled = pooled_results(workspace, config, truth, settings, dataset)
         labels = label_by_llm(
             workspace, label_set, dataset, config.llm, truth.corpus, data.submissions, data.candidates, pooled
         )

@@ -1,5 +1,6 @@
 """Systems' top results, to be judged: references alone give no credit for work that the authors missed."""
 
+import os
 from collections.abc import Sequence
 
 import pyarrow.parquet as pq
@@ -14,13 +15,15 @@ from ideation_space_eval.workspace.layout import Workspace
 
 
 def pool_results(
-    workspace: Workspace, systems: Sequence[System], truth: GroundTruth, dataset: str, depth: int
-) -> Artifact:
+    workspace: Workspace, pool: Sequence[tuple[System, int]], truth: GroundTruth, dataset: str
+) -> Artifact | None:
+    """`pool` has each system with its depth."""
     # Through a workspace object of their own, so that these shallow runs are not published as results.
     aside = Workspace(workspace.folder)
-    return merge_runs(
-        workspace, dataset, [retrieve(aside, system, truth, dataset, depth) for system in systems]
-    )
+    runs = [retrieve(aside, system, truth, dataset, depth) for system, depth in pool]
+    for folder in aside.used:
+        os.utime(folder)  # or the clean-up would take them for unused
+    return merge_runs(workspace, dataset, runs) if runs else None
 
 
 @step("Pool the results for {dataset}")

@@ -5,8 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, PlainSerializer, PlainValidator, ValidationError, ValidationInfo
 
-from ideation_space_eval.workspace.artifacts import Artifact, key_of
-from ideation_space_eval.workspace.files import atomic
+from ideation_space_eval.tables.benchmark import GROUND_TRUTH
+from ideation_space_eval.tables.ground_truth import QRELS
+from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
+from ideation_space_eval.tables.sources import CITATIONS, PAPERS
+from ideation_space_eval.workspace.artifacts import Artifact, read_all
+from ideation_space_eval.workspace.content import values_digest
+from ideation_space_eval.workspace.files import atomic, digest
 from ideation_space_eval.workspace.layout import Workspace
 
 
@@ -39,8 +44,24 @@ class GroundTruth(BaseModel):
 
     @property
     def content_id(self) -> str:
-        return key_of(
-            [self.corpus, {name: [data.queries, data.qrels] for name, data in self.datasets.items()}]
+        """A hash of all that a score depends on, beside the system. A published build has it on record."""
+        if recorded := read_all(self.artifacts, GROUND_TRUTH)["content_id"].to_pylist():
+            return recorded[0]
+        datasets = {
+            name: [
+                values_digest(data.queries, QUERIES, ["query_id", "title", "abstract", "cutoff"]),
+                values_digest(data.own_versions, OWN_VERSIONS, ["query_id", "doc_id"]),
+                {
+                    label_set: values_digest(qrels, QRELS, ["relation", "query_id", "doc_id", "relevance"])
+                    for label_set, qrels in data.qrels.items()
+                },
+            ]
+            for name, data in self.datasets.items()
+        }
+        return digest(
+            values_digest(self.corpus, PAPERS, ["paper_id", "title", "abstract", "published"]),
+            values_digest(self.citations, CITATIONS, ["citing_id", "cited_id"]),
+            datasets,
         )
 
 
