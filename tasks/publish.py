@@ -41,7 +41,8 @@ def publish(workspace: Workspace, truth: GroundTruth, results: Results | None) -
         # Left by a killed client, it would be replayed into a file that it does not belong to.
         workspace.database.with_suffix(".duckdb.wal").unlink(missing_ok=True)
         last = Build.last(workspace)
-        if last and last.build_id == build_id and _is_intact(workspace, last):
+        is_cached = last and last.build_id == build_id and _is_intact(workspace, last)
+        if is_cached:
             say("Validate and publish: cached")
         else:
             started = time.monotonic()
@@ -51,6 +52,8 @@ def publish(workspace: Workspace, truth: GroundTruth, results: Results | None) -
             build_id=build_id, database_stamp=_stamp(workspace), ground_truth=truth, results=results
         )
         build.save(workspace)
+        if not is_cached:
+            _write_report(workspace)
         collect_garbage(workspace)
         return build
 
@@ -62,6 +65,7 @@ def _is_intact(workspace: Workspace, last: Build) -> bool:
         last.database_stamp == _stamp(workspace)
         and last.build_id == latest_build_id(workspace)
         and summary_file(workspace).exists()
+        and workspace.report.exists()
     )
 
 
@@ -82,9 +86,19 @@ def _replace_database(workspace: Workspace, build_id: str, truth: GroundTruth) -
         add_history(draft, workspace, build_id, truth, _notice(workspace))
         with connect(draft) as connection:
             summary = summarise(connection)
+        workspace.report.unlink(missing_ok=True)  # no report of one build stands beside another's database
         workspace.database.with_suffix(".duckdb.wal").unlink(missing_ok=True)
     with atomic(summary_file(workspace)) as partial:
         partial.write_text(summary, encoding="utf-8")
+
+
+def _write_report(workspace: Workspace) -> None:
+    from ideation_space_eval.report.page import render_report  # Matplotlib stays off a cached run's path
+
+    started = time.monotonic()
+    with connect(workspace.database) as connection, atomic(workspace.report) as partial:
+        partial.write_text(render_report(connection), encoding="utf-8")
+    say(f"Write the report: {time.monotonic() - started:.1f} s")
 
 
 def _notice(workspace: Workspace) -> str | None:

@@ -10,9 +10,9 @@ import duckdb
 from ideation_space_eval.publishing.connection import records
 
 USUAL_K = 30  # the paper's headline figure
-MEASURES = {"recall": "Recall", "ndcg": "nDCG", "hit_rate": "Hit Rate"}
 
 Row = dict[str, Any]
+Cells = tuple[list[str], list[list[str]]]  # the columns' names, and the rows
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class RetrievalBoard:
             return ""
         return f"The corpus lacks some relevant papers, so recall can reach at most {self.reachable:.3f}."
 
-    def cells(self) -> tuple[list[str], list[list[str]]]:
+    def cells(self) -> Cells:
         names = ["System", f"Recall@{self.k} (95% interval)"]
         names += [f"{name}@{self.k}" for name in ("nDCG", "Hit Rate", "Judged")]
         rows = [
@@ -53,7 +53,7 @@ class RetrievalBoard:
             ]
             for by in self.systems
         ]
-        return ([*names, "Uses"], rows) if any(row[-1] for row in rows) else (names, [r[:-1] for r in rows])
+        return _without_empty_end([*names, "Uses"], rows)
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,23 @@ class NoveltyBoard:
     def title(self) -> str:
         return f"{self.dataset}, novelty"
 
-    def cells(self) -> tuple[list[str], list[list[str]]]:
-        return ["Scorer", "Pearson (95% interval)", "Spearman (95% interval)"], [
-            [by["pearson"]["scorer"], with_interval(by["pearson"]), with_interval(by["spearman"])]
+    @property
+    def ceiling(self) -> str:
+        """Empty where single ratings are unknown."""
+        highest = self.scorers[0]["pearson"]["ceiling"]
+        return "" if highest is None else f"The raters' disagreement holds Pearson to about {highest:.2f}."
+
+    def cells(self) -> Cells:
+        names = ["Scorer", "Pearson (95% interval)", "Spearman (95% interval)", "Against the best baseline"]
+        rows = [
+            [
+                by["pearson"]["scorer"],
+                *map(with_interval, (by["pearson"], by["spearman"])),
+                margin(by["pearson"]),
+            ]
             for by in self.scorers
         ]
+        return _without_empty_end(names, rows)
 
 
 def retrieval_boards(
@@ -130,6 +142,17 @@ def with_interval(row: Row) -> str:
     return f"{row['value']:.3f} ({row['ci_low']:.3f} to {row['ci_high']:.3f})"
 
 
+def margin(scorer: Row) -> str:
+    if scorer["difference"] is None:
+        return ""
+    test = "" if scorer["p_value"] is None else f", {p_value(scorer['p_value'])}"
+    return f"{scorer['difference']:+.3f} on {scorer['baseline']}{test}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
 def uses(system: Row) -> str:
     return ", ".join(
         ["citations"] * bool(system["uses_citations"]) + ["training"] * bool(system["trained_on"])
@@ -138,3 +161,7 @@ def uses(system: Row) -> str:
 
 def count(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _without_empty_end(names: list[str], rows: list[list[str]]) -> Cells:
+    return (names, rows) if any(row[-1] for row in rows) else (names[:-1], [row[:-1] for row in rows])

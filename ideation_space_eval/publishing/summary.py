@@ -62,9 +62,7 @@ def summarise(connection: duckdb.DuckDBPyConnection) -> str:
 
 def board_text(board: RetrievalBoard | NoveltyBoard, build: Row, format: str = "table") -> str:
     """A leaderboard under its heading, as a table for the terminal, Markdown or LaTeX."""
-    lines = [board.title, provenance(board, build)]
-    if isinstance(board, RetrievalBoard) and board.ceiling:
-        lines.append(board.ceiling)
+    lines = [line for line in (board.title, provenance(board, build), board.ceiling) if line]
     heading = {
         "table": "".join(f"{one_line(line)}\n" for line in lines),
         "markdown": "### " + "".join(f"{markdown_text(line)}\n\n" for line in lines),
