@@ -81,7 +81,8 @@ def _fetch_batch(service: Service, store: RawStore, names: list[str]) -> None:
 
 def citations(store: RawStore, papers: pa.Table) -> Iterator[dict[str, str]]:
     """The pairs of citing and cited `paper_id` that lie within `papers`."""
-    by_name, by_service_id = defaultdict(list), defaultdict(list)
+    by_name: dict[str | None, list[str]] = defaultdict(list)
+    by_service_id: dict[str, list[str]] = defaultdict(list)
     for name, paper_id in zip(_names(papers), papers["paper_id"].to_pylist(), strict=True):
         by_name[name].append(paper_id)
     for name, body in store.items("paper"):
