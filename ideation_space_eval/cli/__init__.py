@@ -6,11 +6,19 @@ from pathlib import Path
 
 import typer
 
+from ideation_space_eval.cli.compare import compare
+from ideation_space_eval.cli.export import export
+from ideation_space_eval.cli.freeze import freeze
 from ideation_space_eval.cli.init import init
+from ideation_space_eval.cli.leaderboard import leaderboard
 from ideation_space_eval.cli.options import WorkspaceOption
+from ideation_space_eval.cli.position import position
 from ideation_space_eval.cli.run import rebuild_ground_truth, run
 from ideation_space_eval.cli.score import score
+from ideation_space_eval.cli.serve import serve
+from ideation_space_eval.cli.sheet import sheet
 from ideation_space_eval.cli.sql import sql
+from ideation_space_eval.cli.train import train
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.progress import say
 
@@ -18,8 +26,16 @@ COMMANDS = (
     init,
     run,
     rebuild_ground_truth,
+    leaderboard,
+    compare,
     sql,
+    position,
     score,
+    export,
+    freeze,
+    sheet,
+    train,
+    serve,
 )
 
 app = typer.Typer(

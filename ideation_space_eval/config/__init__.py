@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError
 from ideation_space_eval.config.labels import LabelSettings
 from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.config.novelty import IdeaSettings, NoveltySettings
-from ideation_space_eval.config.section import Section
+from ideation_space_eval.config.section import ExistingPath, Section
 from ideation_space_eval.config.sources import CorpusSettings, ServiceSettings, SubmissionSettings
 from ideation_space_eval.config.systems import (
     EncoderSettings,
@@ -21,6 +21,8 @@ from ideation_space_eval.errors import IdeationError
 
 class Config(Section):
     notice: str | None = Field(None, description="A sentence that is shown with all results.")
+    frozen: str | None = Field(None, description="Evaluate against this frozen ground truth, not the latest.")
+    csfcube: ExistingPath | None = Field(None, description="CSFCube's folder, to evaluate on it as well.")
     corpus: CorpusSettings
     submissions: dict[str, SubmissionSettings] = {}
     labels: dict[str, LabelSettings] = {}

@@ -1,10 +1,82 @@
+"""Trained heads: small networks that turn frozen vectors into the paper's three spaces.
+
+A fourth head reads only the whole-text vector. It shows how much of the gain is training and not facets.
+"""
+
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from ideation_space_eval.config.systems import FacetSettings
+from ideation_space_eval.encoding.pooling import VIEWS, unit
+from ideation_space_eval.encoding.spec import EncoderSpec
+from ideation_space_eval.errors import IdeationError
+
+SHIPPED = Path(__file__).parents[1] / "weights" / "heads.safetensors"
+# The untrained whole-text vector keeps its name, as `dense` and `best` still read it.
+OUTPUTS = {view: "trained" if view == "whole" else view for view in VIEWS}
 
 
-@dataclass
+def forward(weights: Mapping[str, Any], head: str, views: Mapping[str, Any]) -> Any:
+    """One head's vectors, not yet of unit length. Written so that it runs on NumPy arrays and on tensors."""
+    whole, size = views["whole"], views["whole"].shape[1]
+
+    def layer(name: str) -> Any:
+        weight = weights[f"{head}.{name}"]
+        return whole @ weight if head == "whole" else views[head] @ weight[:size] + whole @ weight[size:]
+
+    hidden = (layer("up") + weights[f"{head}.bias"]).clip(0)
+    return layer("linear") + hidden @ weights[f"{head}.down"] / len(weights[f"{head}.bias"]) ** 0.5
+
+
+@dataclass(frozen=True)
 class Heads:
+    weights: dict[str, np.ndarray]
+    encoder: str
+    fitted_for: str  # see `space_of`
     trained_on: str
+    training_ids: tuple[str, ...]
+
+    def project(self, views: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return {output: unit(forward(self.weights, head, views)) for head, output in OUTPUTS.items()}
+
+    def save(self, path: Path) -> None:
+        about = {name: value for name, value in vars(self).items() if name != "weights"}
+        halved = {name: np.ascontiguousarray(weight, np.float16) for name, weight in self.weights.items()}
+        save_file(halved, path, {"about": json.dumps(about)})
+
+    @classmethod
+    def load(cls, path: Path) -> "Heads":
+        try:
+            with safe_open(path, "numpy") as file:
+                weights = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118 (not a dict)
+                about = json.loads(file.metadata()["about"])
+            return cls(weights, **about | {"training_ids": tuple(about["training_ids"])})
+        except (SafetensorError, OSError, KeyError, TypeError) as error:
+            raise IdeationError(f"{path} holds no heads ({error}). `ideation train` writes them.") from None
 
 
-def choose_heads(settings, encoder):
-    return None
+def space_of(encoder: EncoderSpec) -> str:
+    """What heads depend on. Precision and length are left out, since they move vectors only a little."""
+    return json.dumps([encoder.revision, encoder.pooling, encoder.query_prefix, encoder.document_prefix])
+
+
+def choose_heads(settings: FacetSettings, encoder: EncoderSpec) -> Path | None:
+    if settings.heads == "none":
+        return None
+    if settings.heads == "default":
+        return SHIPPED if SHIPPED.exists() and not settings.models and Heads.load(SHIPPED).fitted_for == space_of(encoder) else None
+    heads = Heads.load(settings.heads)
+    if settings.models or heads.fitted_for != space_of(encoder):
+        raise IdeationError(
+            f"{settings.heads} was fitted for {heads.encoder} {heads.fitted_for}, and the facets now come from "
+            f"{', '.join(settings.models or ()) or f'{encoder.model} {space_of(encoder)}'}. "
+            "Run `ideation train` again, or remove `heads` from [facets]."
+        )
+    return settings.heads

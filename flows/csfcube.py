@@ -1,0 +1,2 @@
+def evaluate_csfcube(workspace, config, systems):
+    pass

@@ -1,0 +1,2 @@
+def prepare_position(workspace, config, truth):
+    pass
