@@ -60,9 +60,12 @@ def first_run(ideation, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def tour(first_run):
-    """The evaluated sample's folder, shared by all tests: read it, and change only `workspace`."""
-    return first_run[0]
+def tour(request):
+    """The evaluated sample's folder, shared by all tests: read it, and change only `workspace`.
+
+    `IDEATION_TOUR` may name one that is evaluated already, which saves a minute when running a few tests.
+    """
+    return Path(os.environ.get("IDEATION_TOUR") or request.getfixturevalue("first_run")[0])
 
 
 @pytest.fixture

@@ -71,7 +71,13 @@ def choose_heads(settings: FacetSettings, encoder: EncoderSpec) -> Path | None:
     if settings.heads == "none":
         return None
     if settings.heads == "default":
-        return SHIPPED if SHIPPED.exists() and not settings.models and Heads.load(SHIPPED).fitted_for == space_of(encoder) else None
+        return (
+            SHIPPED
+            if SHIPPED.exists()
+            and not settings.models
+            and Heads.load(SHIPPED).fitted_for == space_of(encoder)
+            else None
+        )
     heads = Heads.load(settings.heads)
     if settings.models or heads.fitted_for != space_of(encoder):
         raise IdeationError(

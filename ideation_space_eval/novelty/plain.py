@@ -11,7 +11,9 @@ from ideation_space_eval.encoding.roles import paper_text, split_sentences
 
 _LINK = re.compile(r"http|www\.|github|gitlab|\.io\b|project (web)?(page|site)|website|supplementa")
 _RELEASED = re.compile(r"availab|releas|open.?sourc|public|be found|anonym")
-_ARTEFACT = re.compile(r"\b(code|codes|codebase|implementations?|videos?|checkpoints|we release|we open.?source)\b")
+_ARTEFACT = re.compile(
+    r"\b(code|codes|codebase|implementations?|videos?|checkpoints|we release|we open.?source)\b"
+)
 _MARKUP = re.compile(r"\\(text\w+|math\w+|emph|underline|cite\w*|footnote|it|bf|em|rm|tt)\b")
 _FOOTNOTE_MARK = re.compile(r"\d(?<=[a-z]{3}\d|[a-z)]\w\.\d|[a-z)]\. \d)\.?$")
 _BROKEN_WORD = re.compile(r"- (?<=[a-z]- )(?!and |or |to )(?=[a-z])")

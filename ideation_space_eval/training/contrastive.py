@@ -30,13 +30,17 @@ class Recipe:
     corrects: bool = True
 
 
-def fit_heads(examples: list[Example], views: dict[str, np.ndarray], recipe: Recipe, heads=VIEWS) -> dict[str, np.ndarray]:
+def fit_heads(
+    examples: list[Example], views: dict[str, np.ndarray], recipe: Recipe, heads=VIEWS
+) -> dict[str, np.ndarray]:
     torch.manual_seed(recipe.seed)
     rng = np.random.default_rng(recipe.seed)
     weights = _initial_weights(views["whole"], recipe, rng, heads)
     n_steps = recipe.epochs * -(-len(examples) // recipe.anchors_per_step)
     optimiser = torch.optim.AdamW(weights.values(), weight_decay=0.0)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.learning_rate, total_steps=n_steps + 10, pct_start=0.2, anneal_strategy="linear")
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, recipe.learning_rate, total_steps=n_steps + 10, pct_start=0.2, anneal_strategy="linear"
+    )
     with progress("training", n_steps) as advance:
         for _ in range(recipe.epochs):
             for batch in np.array_split(rng.permutation(len(examples)), n_steps // recipe.epochs):
@@ -68,7 +72,9 @@ def _initial_weights(whole, recipe, rng, heads):
 
 def _loss(batch, views, weights, recipe, rng, heads):
     ends = np.array([example.end for example in batch])
-    drawn = [rng.choice(e.partners, recipe.positives, p=e.weights[:, 0] / e.weights[:, 0].sum()) for e in batch]
+    drawn = [
+        rng.choice(e.partners, recipe.positives, p=e.weights[:, 0] / e.weights[:, 0].sum()) for e in batch
+    ]
     near = [rng.choice(e.neighbours, min(recipe.neighbours, len(e.neighbours)), replace=False) for e in batch]
     random = rng.integers(ends.max(), size=recipe.random_papers)
     papers = np.unique(np.concatenate([*drawn, *near, random]))
@@ -93,7 +99,9 @@ def _loss(batch, views, weights, recipe, rng, heads):
     with torch.autocast("cpu", enabled=True):
         outputs = {head: forward(weights, head, inputs) for head in heads}
     spaces = {head: normalize(outputs[head].float(), dim=1) for head in heads}
-    targets = {head: (torch.from_numpy(positive[i]), torch.from_numpy(negative[i])) for i, head in enumerate(heads)}
+    targets = {
+        head: (torch.from_numpy(positive[i]), torch.from_numpy(negative[i])) for i, head in enumerate(heads)
+    }
     for name, (before, after) in TRANSITIONS.items() if len(heads) > 1 and recipe.transition_weight else ():
         spaces[name] = normalize(spaces[after] - spaces[before], dim=1)
         both = torch.minimum(targets[before][0], targets[after][0])
@@ -104,5 +112,7 @@ def _loss(batch, views, weights, recipe, rng, heads):
         logits = vectors[: len(batch)] @ vectors[len(batch) :].T / recipe.temperature
         rivals = ((logits.exp() * is_negative).sum(1) + 1e-9).log()
         r, c = is_positive.nonzero(as_tuple=True)
-        total += (is_positive[r, c] * softplus(rivals[r] - logits[r, c])).sum() / (len(batch) * recipe.positives)
+        total += (is_positive[r, c] * softplus(rivals[r] - logits[r, c])).sum() / (
+            len(batch) * recipe.positives
+        )
     return total

@@ -1,5 +1,7 @@
 from typing import NamedTuple
 import numpy as np
+
+
 class Example(NamedTuple):
     anchor: int
     end: int

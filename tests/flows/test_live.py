@@ -89,7 +89,9 @@ def test_benchmark_is_built_through_faults_then_frozen_and_kept_up(live, service
     n_requests = len(services.requests)
     evaluate(str(live))
     assert len(services.requests) == n_requests
-    assert priced_calls <= value("select sum(calls) from llm_spending") <= priced_calls + 8  # two retried in threes
+    assert (
+        priced_calls <= value("select sum(calls) from llm_spending") <= priced_calls + 8
+    )  # two retried in threes
     assert query(live, "select distinct status from judgments") == [("judged",)]
     assert value("select count(*) from judgments anti join candidates using (query_id, doc_id)") > 0
     of_pool = "label_set = 'llm' and system = 'bm25' and k <= 10"
@@ -125,5 +127,8 @@ def test_benchmark_is_built_through_faults_then_frozen_and_kept_up(live, service
     n_calls = len(services.requests) + len(llm.calls)
     evaluate(str(live), "v1")
     assert len(services.requests) + len(llm.calls) == n_calls
-    assert (query(live, "from retrieval_leaderboard order by all"), value("from ground_truth")) == (board, first_id)
+    assert (query(live, "from retrieval_leaderboard order by all"), value("from ground_truth")) == (
+        board,
+        first_id,
+    )
     assert not files_with_secrets(live)
