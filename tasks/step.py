@@ -24,8 +24,7 @@ def step(label: str, version: int = 1, is_quiet: bool = False) -> Callable[[Fill
     """Turns `fill(out, *inputs)` into `fill(workspace, *inputs) -> Artifact`, which works only for a new key.
 
     `label`, formatted with the inputs by name, is the task run's name and, unless the step is quiet,
-    its progress line. Raise `version` whenever the same
-    inputs would now give another output.
+    its progress line. Raise `version` whenever the same inputs would now give another output.
     """
 
     def decorate(fill: Fill[Inputs]) -> Step[Inputs]:
@@ -47,7 +46,7 @@ def step(label: str, version: int = 1, is_quiet: bool = False) -> Callable[[Fill
 
             if folder not in workspace.used:
                 as_task = task(name=fill.__name__, task_run_name=lambda: line, cache_policy=NO_CACHE)
-                workspace.used[folder] = as_task(make)()
+                workspace.used[folder] = as_task(make)(return_state=True).result()
             return workspace.used[folder]
 
         return run
