@@ -38,6 +38,13 @@ def prefect_server():
         yield
 
 
+@pytest.fixture
+def without_prefect(monkeypatch):
+    """Steps keep their keys and artifacts but need no server; the flows' tests run them through Prefect."""
+    monkeypatch.setattr("ideation_space_eval.tasks.step.task", lambda **options: lambda make: make)
+    monkeypatch.setattr("ideation_space_eval.tasks.step.Completed", lambda name, data: data)
+
+
 @pytest.fixture(scope="session")
 def ideation():
     """Runs the command as a user would, in a process of its own."""

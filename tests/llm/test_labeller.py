@@ -18,13 +18,7 @@ from ideation_space_eval.workspace.layout import Workspace
 from tests.stand_ins.openai import REFUSAL, serve_openai
 
 NONE = dict.fromkeys(RELATIONS[1:], False)
-
-
-@pytest.fixture(autouse=True)
-def _without_a_prefect_server(monkeypatch):
-    """Steps keep their keys and artifacts; the flows' own tests run them through Prefect."""
-    monkeypatch.setattr("ideation_space_eval.tasks.step.task", lambda **options: lambda make: make)
-    monkeypatch.setattr("ideation_space_eval.tasks.step.Completed", lambda name, data: data)
+pytestmark = pytest.mark.usefixtures("without_prefect")
 
 
 def candidate(doc_id, passages=("We extend it.",), review_sentences=()):

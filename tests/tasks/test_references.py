@@ -13,11 +13,7 @@ from ideation_space_eval.tasks.sources import import_papers, import_submissions
 from ideation_space_eval.workspace.layout import Workspace
 
 SAMPLE = Path(str(files("ideation_space_eval"))) / "sample"
-
-
-@pytest.fixture(autouse=True)
-def _without_a_prefect_server(monkeypatch):
-    monkeypatch.setattr("ideation_space_eval.tasks.step.task", lambda **options: lambda make: make)
+pytestmark = pytest.mark.usefixtures("without_prefect")
 
 
 def labelled(folder, submissions_file):
