@@ -1,14 +1,17 @@
 """Vectors for the corpus or for a dataset's queries, as matrices in the order of their rows."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.encoding.encoder import VERSION, TextEncoder, input_texts
+from ideation_space_eval.encoding.heads import Heads
 from ideation_space_eval.encoding.roles import FACETS, facet_texts
 from ideation_space_eval.encoding.spec import EncoderSpec
+from ideation_space_eval.retrieval.search import load_views
 from ideation_space_eval.retrieval.systems import System
 from ideation_space_eval.tables.accounting import NOTICES
 from ideation_space_eval.tables.facets import FACET_TEXTS
@@ -33,6 +36,8 @@ def views_of(workspace: Workspace, system: System, name: str, source: Artifact) 
         texts = decompose(workspace, name, source, facets.rewriter)
         if facets.encoders:
             views.append(encode_facets(workspace, name, source, texts, facets.encoders))
+        if facets.heads:
+            views.append(project(workspace, name, views, facets.heads))
     return views
 
 
@@ -84,6 +89,11 @@ def encode_facets(
         )
         notices += [{"notice": f"{spec.model} on {name} ({facet}): {fact}."} for fact in facts]
     out.write(NOTICES, notices)
+
+
+@step("Apply the trained heads to {name}")
+def project(out: Output, name: str, views: Sequence[Artifact], heads: Path) -> None:
+    Heads.load(heads).project_into(out.folder, load_views(*(artifact.folder for artifact in views)))
 
 
 def _role(source: Artifact) -> str:

@@ -21,6 +21,7 @@ from ideation_space_eval.errors import IdeationError
 SHIPPED = Path(__file__).parents[1] / "weights" / "heads.safetensors"
 # The untrained whole-text vector keeps its name, as `dense` and `best` still read it.
 OUTPUTS = {view: "trained" if view == "whole" else view for view in VIEWS}
+ROWS_PER_BLOCK = 8192
 
 
 def forward(weights: Mapping[str, Any], head: str, views: Mapping[str, Any]) -> Any:
@@ -45,6 +46,18 @@ class Heads:
 
     def project(self, views: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
         return {output: unit(forward(self.weights, head, views)) for head, output in OUTPUTS.items()}
+
+    def project_into(self, folder: Path, views: Mapping[str, np.ndarray]) -> None:
+        """Writes a matrix per output, a block at a time, since a corpus's vectors may not fit in memory."""
+        n_rows = len(views["whole"])
+        matrices: dict[str, np.memmap] = {}
+        for start in range(0, n_rows, ROWS_PER_BLOCK):
+            rows = slice(start, start + ROWS_PER_BLOCK)
+            for output, block in self.project({view: views[view][rows] for view in VIEWS}).items():
+                if output not in matrices:
+                    path, shape = folder / f"{output}.npy", (n_rows, block.shape[1])
+                    matrices[output] = np.lib.format.open_memmap(path, "w+", np.float32, shape)
+                matrices[output][rows] = block
 
     def save(self, path: Path) -> None:
         about = {name: value for name, value in vars(self).items() if name != "weights"}

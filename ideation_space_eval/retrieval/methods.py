@@ -61,6 +61,7 @@ METHODS = {
     "dense": Method(single("whole"), ("vectors",)),
     "hybrid": Method(fused("words", "whole"), ("words", "vectors")),
     **{view.replace("_", "-"): Method(single(view), ("facets",)) for view in (*FACETS, *TRANSITIONS)},
+    "trained": Method(single("trained"), ("vectors", "facets")),
     "facet-union": Method(interleaved(*FACETS), ("facets",)),
     "transitions": Method(interleaved(*TRANSITIONS), ("facets",)),
 }

@@ -84,6 +84,11 @@ def _built_in(system: System, config: Config, folder: Path) -> System:
     else:
         encoders = [] if system.pools_facets and not rewriter else [encoder] * 3
     facets = FacetSpec(rewriter, tuple(encoders), choose_heads(config.facets, encoder))
+    if not facets.heads and system.method == "trained":
+        raise IdeationError(
+            "The system 'trained' is the whole-text head, and [facets] gives this encoder no heads. "
+            "Run `ideation train` and name its file as `heads` under [facets], or leave the system out."
+        )
     if not facets.heads:
         return replace(system, facets=facets)
     heads = Heads.load(facets.heads)
