@@ -93,7 +93,10 @@ class TextEncoder:
     @cached_property
     def reader(self) -> Int8Reader | TorchReader:
         assert self.spec.folder
-        return (Int8Reader if self.spec.precision == "int8" else TorchReader)(self.spec, self.spec.folder)
+        if self.spec.precision != "int8":
+            return TorchReader(self.spec, self.spec.folder)
+        graph = self.workspace.cache / "models" / f"{key_of([VERSION, self.spec.revision])}.onnx"
+        return Int8Reader(self.spec, self.spec.folder, graph)
 
     @cached_property
     def _threads(self) -> ThreadPoolExecutor:
@@ -105,7 +108,7 @@ class TextEncoder:
     @cached_property
     def _outside(self) -> Encoder:
         if self.spec.plugin:
-            return self.spec.plugin.instance
+            return self.spec.plugin.encoder(self.role, self.spec.prefix(self.role))
         from ideation_space_eval.encoding.endpoint import EndpointEncoder
 
         assert self.spec.endpoint

@@ -11,7 +11,7 @@ from ideation_space_eval.errors import IdeationError
 
 
 class Int8Reader:
-    def __init__(self, spec: EncoderSpec, folder: Path) -> None:
+    def __init__(self, spec: EncoderSpec, folder: Path, graph: Path) -> None:
         from tokenizers import Tokenizer
 
         from ideation_space_eval.encoding.int8 import int8_session
@@ -22,7 +22,7 @@ class Int8Reader:
                 'Set precision = "fp32" for it.'
             )
         self.spec = spec
-        self.session = int8_session(folder)
+        self.session = int8_session(folder, graph)
         self.max_tokens = _limit(spec, folder) or min(
             read_json(folder / "sentence_bert_config.json").get("max_seq_length")
             or read_json(folder / "tokenizer_config.json").get("model_max_length", np.inf),
