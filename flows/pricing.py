@@ -23,7 +23,7 @@ def price_rebuild(workspace: str | None = None) -> str:
     with opened(workspace) as (space, config):
         pool = _whole_pool(space, config)
         truth = gather_evidence(space, config, refresh=True)
-        return _statement(space, config, _price_ground_truth(space, config, truth, pool))
+        return statement(space, config, _price_ground_truth(space, config, truth, pool))
 
 
 @flow(name="price-evaluate")
@@ -43,7 +43,7 @@ def price_evaluation(workspace: str | None = None, frozen: str | None = None) ->
             bill |= for_systems
             others = {"the ideas": config.ideas, "CSFCube": config.csfcube}
             bill |= {f"rewrites and embeddings of {name}": None for name in others if others[name]}
-        return _statement(space, config, bill)
+        return statement(space, config, bill)
 
 
 def _whole_pool(workspace: Workspace, config: Config) -> list[tuple[System, int]]:
@@ -74,7 +74,7 @@ def _price_ground_truth(
     return bill
 
 
-def _statement(workspace: Workspace, config: Config, bill: Bill) -> str:
+def statement(workspace: Workspace, config: Config, bill: Bill) -> str:
     priced = {line: estimate for line, estimate in bill.items() if estimate}
     total = sum(priced.values(), Estimate())
     spent, cap = Ledger(workspace.raw).spent(), config.llm.spending_cap

@@ -2,8 +2,9 @@
 
 import tomllib
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from ideation_space_eval.config.labels import LabelSettings
 from ideation_space_eval.config.llm import LlmSettings
@@ -16,6 +17,7 @@ from ideation_space_eval.config.systems import (
     RetrievalSettings,
     SystemSettings,
 )
+from ideation_space_eval.config.training import TrainingSettings
 from ideation_space_eval.errors import IdeationError
 
 
@@ -32,8 +34,17 @@ class Config(Section):
     systems: dict[str, SystemSettings] = {}
     retrieval: RetrievalSettings = RetrievalSettings()
     novelty: NoveltySettings = NoveltySettings()
+    training: TrainingSettings = TrainingSettings()
     llm: LlmSettings = LlmSettings()
     services: ServiceSettings = ServiceSettings()
+
+    @model_validator(mode="after")
+    def _has_one_rule_for_dates(self) -> Self:
+        dated = [f"submissions.{name}.deadline" for name, own in self.submissions.items() if own.deadline]
+        dated += [f"ideas.{name}.cutoff" for name, own in self.ideas.items() if own.cutoff]
+        if self.corpus.no_cutoff and dated:
+            raise ValueError(f"corpus.no_cutoff contradicts {dated[0]}. Remove one of them.")
+        return self
 
 
 def load_config(path: Path) -> Config:

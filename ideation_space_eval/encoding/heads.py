@@ -26,14 +26,10 @@ ROWS_PER_BLOCK = 8192
 
 def forward(weights: Mapping[str, Any], head: str, views: Mapping[str, Any]) -> Any:
     """One head's vectors, not yet of unit length. Written so that it runs on NumPy arrays and on tensors."""
-    whole, size = views["whole"], views["whole"].shape[1]
-
-    def layer(name: str) -> Any:
-        weight = weights[f"{head}.{name}"]
-        return whole @ weight if head == "whole" else views[head] @ weight[:size] + whole @ weight[size:]
-
-    hidden = (layer("up") + weights[f"{head}.bias"]).clip(0)
-    return layer("linear") + hidden @ weights[f"{head}.down"] / len(weights[f"{head}.bias"]) ** 0.5
+    # A facet's sentences alone often lack the paper's subject, so its head reads the whole text too.
+    vectors = (views[head] + views["whole"]) / 2
+    linear, up, bias, down = (weights[f"{head}.{name}"] for name in ("linear", "up", "bias", "down"))
+    return vectors @ linear + (vectors @ up + bias).clip(0) @ down / len(bias) ** 0.5
 
 
 @dataclass(frozen=True)
@@ -75,27 +71,27 @@ class Heads:
             raise IdeationError(f"{path} holds no heads ({error}). `ideation train` writes them.") from None
 
 
-def space_of(encoder: EncoderSpec) -> str:
+def space_of(encoder: EncoderSpec, is_rewritten: bool) -> str:
     """What heads depend on. Precision and length are left out, since they move vectors only a little."""
-    return json.dumps([encoder.revision, encoder.pooling, encoder.query_prefix, encoder.document_prefix])
+    prefixes = [encoder.query_prefix, encoder.document_prefix]
+    split = "rewritten" if is_rewritten else "sentence roles"
+    return f"revision {encoder.revision}, pooling {encoder.pooling}, prefixes {prefixes}, {split}"
 
 
 def choose_heads(settings: FacetSettings, encoder: EncoderSpec) -> Path | None:
+    """The shipped heads stand aside for another encoder. Heads that the user named are refused."""
     if settings.heads == "none":
         return None
+    path = SHIPPED if settings.heads == "default" else settings.heads
+    if not path.exists():
+        return None
+    heads, space = Heads.load(path), space_of(encoder, settings.decomposition == "llm")
+    if heads.fitted_for == space and not settings.models:
+        return path
     if settings.heads == "default":
-        return (
-            SHIPPED
-            if SHIPPED.exists()
-            and not settings.models
-            and Heads.load(SHIPPED).fitted_for == space_of(encoder)
-            else None
-        )
-    heads = Heads.load(settings.heads)
-    if settings.models or heads.fitted_for != space_of(encoder):
-        raise IdeationError(
-            f"{settings.heads} was fitted for {heads.encoder} {heads.fitted_for}, and the facets now come from "
-            f"{', '.join(settings.models or ()) or f'{encoder.model} {space_of(encoder)}'}. "
-            "Run `ideation train` again, or remove `heads` from [facets]."
-        )
-    return settings.heads
+        return None
+    source = ", ".join(settings.models) if settings.models else f"{encoder.model} ({space})"
+    raise IdeationError(
+        f"{path} was fitted for {heads.encoder} ({heads.fitted_for}), and the facets now come from {source}. "
+        "Run `ideation train` again, or remove `heads` from [facets]."
+    )

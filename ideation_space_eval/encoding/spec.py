@@ -14,6 +14,7 @@ from ideation_space_eval.workspace.files import content_digest
 
 DEFAULT_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 DEFAULT_MAX_TOKENS = 384  # the model's own 256 cuts the findings off nearly half of all abstracts
+TRAINING_RECORD = "training.json"  # in a model folder from `ideation train`: what it learnt from
 
 # The paper's baselines, and a small E5 that two cores can run.
 PRESETS = {

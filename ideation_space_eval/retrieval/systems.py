@@ -8,7 +8,7 @@ from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.config.systems import EncoderSettings, SystemSettings
 from ideation_space_eval.encoding.encoder import INPUTS
 from ideation_space_eval.encoding.heads import Heads, choose_heads
-from ideation_space_eval.encoding.spec import PRESETS, EncoderSpec, resolve_encoder
+from ideation_space_eval.encoding.spec import PRESETS, TRAINING_RECORD, EncoderSpec, read_json, resolve_encoder
 from ideation_space_eval.errors import IdeationError, unknown
 from ideation_space_eval.plugins import Plugin
 from ideation_space_eval.retrieval.methods import METHODS
@@ -65,6 +65,22 @@ def resolve_system(name: str, config: Config, folder: Path) -> System:
         raise unknown("system", base, [*METHODS, *PRESETS, *config.systems])
     if input != "both" and system.method not in ("bm25", "dense", "hybrid"):
         raise IdeationError(f"'{base}' always reads title and abstract. Write it without ':{input}'.")
+    return _with_fine_tuning(system)
+
+
+def untrained_system(config: Config, folder: Path) -> System:
+    """What `ideation train` starts from: the whole-text and facet vectors of `[encoder]`, without heads."""
+    facets = config.facets.model_copy(update={"heads": "none", "models": None})
+    system = resolve_system("facet-union", config.model_copy(update={"facets": facets}), folder)
+    return replace(system, method="trained")
+
+
+def _with_fine_tuning(system: System) -> System:
+    """Adds what the system's models learnt from, where `ideation train` wrote them."""
+    for encoder in system.facets and system.facets.encoders or [system.encoder]:
+        if encoder and encoder.folder and (record := read_json(encoder.folder / TRAINING_RECORD)):
+            ids = tuple(sorted({*system.training_ids, *record["training_ids"]}))
+            system = replace(system, trained_on=system.trained_on or record["trained_on"], training_ids=ids)
     return system
 
 
