@@ -51,6 +51,9 @@ def summarise(connection: duckdb.DuckDBPyConnection) -> str:
         parts.append(f"{heading}\n{as_table(labels.columns, unscored)}")
     elif not retrieval:
         parts.append("There are no relevance labels, so no retrieval was scored.")
+    csfcube = connection.sql("from csfcube_table")
+    if rows := csfcube.fetchall():
+        parts.append(f"CSFCube: its own pools, judged by people\n{as_table(csfcube.columns, rows)}")
     parts += [board_text(board, build) for board in novelty_boards(connection)]
     if notes := notices(connection, build):
         lines = [f"- {one_line(note)}" for note in notes[:NOTICES_SHOWN]]
