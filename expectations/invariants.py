@@ -38,7 +38,8 @@ INVARIANTS = [
         "is_ranked_by_score",
         "Ranks follow scores from 1 without a gap, so that an exported run scores the same elsewhere.",
         """select rowid from runs
-           qualify rank <> row_number() over (partition by system, relation, query_id order by score desc, doc_id desc)""",
+           qualify rank <> row_number()
+               over (partition by system, relation, query_id order by score desc, doc_id desc)""",
     ),
     Invariant(
         "query_scores",

@@ -35,7 +35,7 @@ def audit_query(table: Table) -> str:
 
 
 def _checked_part(column: Column) -> str:
-    """Of prose and lists, only enough to show that they are there: a corpus's abstracts would fill the memory."""
+    """Of prose and lists, only whether they are there: a corpus's abstracts would fill the memory."""
     name = f'"{column.name}"'
     is_bulky = column.name in PROSE or pa.types.is_list(column.type)
     return f"nullif({name} is not null, false) as {name}" if is_bulky else name

@@ -1,6 +1,5 @@
 """Write, audit, publish. A failed check or a crash leaves the last good database in place."""
 
-import shutil
 import time
 from importlib.metadata import version
 
@@ -11,7 +10,7 @@ from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.progress import say
 from ideation_space_eval.publishing.connection import connect
 from ideation_space_eval.publishing.database import write_database
-from ideation_space_eval.publishing.history import add_history, latest_build_id
+from ideation_space_eval.publishing.history import draft_entry, keep_history, latest_build_id
 from ideation_space_eval.publishing.summary import summarise, summary_file
 from ideation_space_eval.publishing.views import declared_views
 from ideation_space_eval.tables import declared_tables
@@ -74,7 +73,7 @@ def _replace_database(workspace: Workspace, build_id: str, truth: GroundTruth) -
 
     with atomic(workspace.database) as draft:
         write_database(draft, list(workspace.used.values()))
-        shutil.rmtree(workspace.data_docs, ignore_errors=True)
+        draft_entry(draft, workspace, build_id, truth, _notice(workspace))
         if failures := audit(draft, workspace.data_docs):
             raise IdeationError(
                 "Validation failed, so nothing was published and the last results stand.\n"
@@ -83,7 +82,7 @@ def _replace_database(workspace: Workspace, build_id: str, truth: GroundTruth) -
             )
         # The summary goes first and comes back last, so that the run after a crash publishes again.
         summary_file(workspace).unlink(missing_ok=True)
-        add_history(draft, workspace, build_id, truth, _notice(workspace))
+        keep_history(draft, workspace)
         with connect(draft) as connection:
             summary = summarise(connection)
         workspace.report.unlink(missing_ok=True)  # no report of one build stands beside another's database

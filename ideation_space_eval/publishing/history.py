@@ -31,30 +31,49 @@ from (select * exclude (corpus_id) from systems) as described
 """
 
 
-def add_history(
+def draft_entry(
     draft: Path, workspace: Workspace, build_id: str, truth: GroundTruth, notice: str | None
 ) -> None:
-    """Records the validated `draft`, then loads every entry into it.
+    """Puts the build's own entry into `draft`, to be validated with all else.
 
-    The entry is written before the draft is published. After a crash between the two, the next run finds
-    its own build id in the latest entry and adds none, so an entry is neither lost nor doubled.
+    An entry is kept before its draft is published. After a crash between the two, the next run finds its own
+    build id in the latest entry and adds none, so an entry is neither lost nor doubled.
     """
+    if latest_build_id(workspace) == build_id:
+        return
+    build = {
+        "build": max((int(folder.name) for folder in _folders(workspace)), default=0) + 1,
+        "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
+        "build_id": build_id,
+        "ground_truth_id": truth.content_id,
+        "notice": notice,
+    }
     with duckdb.connect(draft) as connection:
-        if latest_build_id(workspace) != build_id:
-            number = max((int(folder.name) for folder in _folders(workspace)), default=0) + 1
-            build = {
-                "build": number,
-                "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
-                "build_id": build_id,
-                "ground_truth_id": truth.content_id,
-                "notice": notice,
-            }
-            folder = workspace.history / f"{number:06}"
-            make_artifact(workspace, folder, lambda out: _write_entry(out, connection, build, truth))
-        entries = {folder: Artifact.open(folder) for folder in _folders(workspace)}
-        for folder in (folder for folder, entry in entries.items() if entry is None):
-            say(f"{folder} is damaged, so that build is left out of the history. Restore or delete it.")
-        load_tables(connection, [entry for entry in entries.values() if entry])
+        [(n_papers,)] = connection.sql("select count(*) from papers").fetchall()
+        entry = {
+            BUILDS: [build | {"n_papers": n_papers}],
+            BUILD_INPUTS: _inputs(connection, truth, n_papers),
+            RETRIEVAL_HISTORY: connection.table("retrieval_leaderboard").to_arrow_table(),
+            NOVELTY_HISTORY: connection.table("novelty_leaderboard").to_arrow_table(),
+        }
+        for table, rows in entry.items():
+            connection.from_arrow(table.of(rows, **build)).insert_into(table.name)
+
+
+def keep_history(draft: Path, workspace: Workspace) -> None:
+    """Keeps the entry of the validated `draft`, then loads the earlier entries into it."""
+    earlier = {folder: Artifact.open(folder) for folder in _folders(workspace)}
+    for folder in (folder for folder, entry in earlier.items() if entry is None):
+        say(f"{folder} is damaged, so that build is left out of the history. Restore or delete it.")
+    with duckdb.connect(draft) as connection:
+
+        def write(out: Output) -> None:
+            for table in (BUILDS, BUILD_INPUTS, RETRIEVAL_HISTORY, NOVELTY_HISTORY):
+                out.write(table, connection.table(table.name).to_arrow_table())
+
+        for (number,) in connection.sql("select build from builds").fetchall():
+            make_artifact(workspace, workspace.history / f"{number:06}", write)
+        load_tables(connection, [entry for entry in earlier.values() if entry])
 
 
 def latest_build_id(workspace: Workspace) -> str | None:
@@ -67,12 +86,8 @@ def _folders(workspace: Workspace) -> list[Path]:
     return sorted(workspace.history.glob("[0-9]" * 6))
 
 
-def _write_entry(
-    out: Output, connection: duckdb.DuckDBPyConnection, build: dict[str, object], truth: GroundTruth
-) -> None:
-    [(n_papers, n_citations)] = connection.sql(
-        "select (select count(*) from papers), (select count(*) from citations)"
-    ).fetchall()
+def _inputs(connection: duckdb.DuckDBPyConnection, truth: GroundTruth, n_papers: int) -> list[dict[str, str]]:
+    [(n_citations,)] = connection.sql("select count(*) from citations").fetchall()
     n_queries = dict(connection.sql("select dataset, count(*) from submissions group by dataset").fetchall())
     inputs = [
         ("corpus", "papers", f"{n_papers} papers, {truth.corpus.content_id}"),
@@ -84,10 +99,7 @@ def _write_entry(
         *connection.sql(INPUTS).fetchall(),
         ("code", DISTRIBUTION, f"{version(DISTRIBUTION)}, {_code_digest()}"),
     ]
-    out.write(BUILDS, [build], n_papers=n_papers)
-    out.write(BUILD_INPUTS, [{"kind": k, "name": n, "state": s} for k, n, s in inputs], **build)
-    out.write(RETRIEVAL_HISTORY, connection.table("retrieval_leaderboard").to_arrow_table(), **build)
-    out.write(NOVELTY_HISTORY, connection.table("novelty_leaderboard").to_arrow_table(), **build)
+    return [{"kind": kind, "name": name, "state": state} for kind, name, state in inputs]
 
 
 def _code_digest() -> str:

@@ -9,7 +9,7 @@ from ideation_space_eval.tables.novelty import NOVELTY_LEADERBOARD
 from ideation_space_eval.tables.retrieval import RETRIEVAL_LEADERBOARD
 
 BUILD = Column("build", INTEGER, "The build's number, from 1. The highest is the one in this database.")
-BUILT_AT = Column("built_at", pa.timestamp("us"), "When the build passed validation, in UTC.")
+BUILT_AT = Column("built_at", pa.timestamp("us"), "When the build was made, in UTC.")
 GROUND_TRUTH_ID = Column(
     "ground_truth_id", TEXT, "A hash of corpus, queries and labels. Scores compare only where it is equal."
 )
