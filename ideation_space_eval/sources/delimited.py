@@ -13,7 +13,14 @@ import pyarrow.csv
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.sources.layout import ROW, Layout
-from ideation_space_eval.sources.lines import MAX_ROW_BYTES, not_utf8, open_bytes, read_lines, too_long
+from ideation_space_eval.sources.lines import (
+    MAX_ROW_BYTES,
+    not_utf8,
+    open_bytes,
+    read_blocks,
+    read_lines,
+    too_long,
+)
 
 HEAD_ROWS, MAX_COLUMNS = 30, 1000
 SPACES = " "  # stands for any run of white space
@@ -86,7 +93,35 @@ def _spaced(path: Path, header: Header, found: dict[str, int]) -> Iterator[pa.Ta
         yield pa.table({name: cells.values.take(starts + at) for name, at in found.items()} | {ROW: rows})
 
 
+def _scan(path: Path, header: Header) -> bool:
+    """Refuses a quote that is never closed, which would swallow rows unseen. Returns whether all is UTF-8."""
+    other = rb"[^%b\n]" % header.delimiter.encode()
+    quoted = re.compile(rb'"(?<!%b")(?:[^"]++|"")*+(?P<closing>"|\Z)(?P<after>%b*)' % (other, other))
+    is_utf8, unclosed, row = True, b"", 0
+    for block, first_row in read_blocks(path):
+        is_utf8 = is_utf8 and (block.isascii() or block.decode(errors="replace").encode() == block)
+        titles = max(header.skipped + 1 - first_row, 0)
+        text, unclosed = unclosed + block.split(b"\n", titles)[-1], b""
+        for cell in quoted.finditer(text):
+            # Text after the closing quote shows that it was meant to open a cell of a later row.
+            if not cell["closing"] or (cell["after"].strip() and b"\n" in cell[0]):
+                unclosed = cell[0]
+                row = first_row + block.count(b"\n") - text.count(b"\n", cell.start())
+                if cell["closing"] or len(unclosed) > MAX_ROW_BYTES:
+                    raise _unclosed(path, row)
+    if unclosed:
+        raise _unclosed(path, row)
+    return is_utf8
+
+
+def _unclosed(path: Path, row: int) -> IdeationError:
+    return IdeationError(
+        f'{path}, row {row} opens a quote that is not closed. Close it, and write any quote inside as "".'
+    )
+
+
 def _csv(path: Path, header: Header, found: dict[str, int]) -> Iterator[pa.Table]:
+    is_utf8 = _scan(path, header)
     ragged: list[Any] = []
 
     def on_ragged(row: Any) -> str:
@@ -104,7 +139,8 @@ def _csv(path: Path, header: Header, found: dict[str, int]) -> Iterator[pa.Table
             delimiter=header.delimiter,
             newlines_in_values=True,
             ignore_empty_lines=False,
-            invalid_row_handler=on_ragged,
+            # pyarrow prints a traceback if it cannot decode the row for the handler.
+            invalid_row_handler=on_ragged if is_utf8 else None,
         ),
         pa.csv.ConvertOptions(column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted),
     )
@@ -122,6 +158,9 @@ def _csv(path: Path, header: Header, found: dict[str, int]) -> Iterator[pa.Table
             raise _wrong_width(path, ragged[-1].number, ragged[-1].actual_columns, header, remedy) from None
         if row := re.search(r"Row #(\d+).*invalid UTF8", str(error)):
             raise not_utf8(f"{path}, row {row[1]}") from None
+        if cells := re.search(r"Row #(\d+): Expected \d+ columns, got (\d+)", str(error)):
+            remedy = "Give each row every cell, and save the file as CSV UTF-8."
+            raise _wrong_width(path, int(cells[1]), int(cells[2]), header, remedy) from None
         if "straddl" in str(error):
             raise too_long(path, last_row + 1) from None
         if not re.search("Empty CSV|Could not skip", str(error)):  # both mean a header with no rows

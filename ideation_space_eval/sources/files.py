@@ -1,5 +1,6 @@
 """The one way that users' files are read: a reader gives its columns, their parsing and their key."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
@@ -10,12 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.progress import say
 from ideation_space_eval.sources.formats import read_batches
 from ideation_space_eval.sources.layout import ROW, Layout
 from ideation_space_eval.sources.sheet import Sheet
 from ideation_space_eval.tables.declaration import TEXT
 
 FILE = "#file"
+TOTAL = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 
 
 def read_table(
@@ -41,7 +44,17 @@ def read_table(
 def _read_sheet(path: Path, layout: Layout) -> Sheet | None:
     """None if the file has no rows."""
     batches = [batch for batch in map(_tidy, read_batches(path, layout)) if len(batch)]
-    return Sheet(path, pa.concat_tables(batches, promote_options="default")) if batches else None
+    cells = pa.concat_tables(batches, promote_options="default") if batches else []
+    while len(cells) and _is_total(last := cells[-1:].to_pylist()[0], layout):
+        say(f"{path}, row {last[ROW]} sums up the rows above it, and is left out.")
+        cells = cells[:-1]
+    return Sheet(path, cells) if len(cells) else None
+
+
+def _is_total(row: Mapping[str, Any], layout: Layout) -> bool:
+    """A spreadsheet's last row: a word such as Total in place of the id, then at most a number."""
+    label, *between, last = (str(row.get(name) or "") for name in layout.required)
+    return bool(TOTAL.fullmatch(label)) and not any(between) and not any(map(str.isalpha, last))
 
 
 def _tidy(batch: pa.Table) -> pa.Table:

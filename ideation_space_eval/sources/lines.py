@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ def open_bytes(path: Path) -> Any:
     return OPENERS.get(path.suffix.lower(), open)(path, "rb")
 
 
-def read_lines(path: Path) -> Iterator[tuple[str, int]]:
+def read_blocks(path: Path) -> Iterator[tuple[bytes, int]]:
     """Blocks of whole lines, each with the number of its first."""
     with open_bytes(path) as file:
         row = 1
@@ -36,12 +37,18 @@ def read_lines(path: Path) -> Iterator[tuple[str, int]]:
                 raise too_long(path, row + block.count(b"\n"))
             if b"\r" in block:
                 block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-            try:
-                yield block.decode("utf-8-sig"), row
-            except UnicodeDecodeError as error:
-                row += block.count(b"\n", 0, error.start)
-                raise not_utf8(f"{path}, row {row}") from None
+            yield block.removeprefix(BOM_UTF8), row
             row += block.count(b"\n")
+
+
+def read_lines(path: Path) -> Iterator[tuple[str, int]]:
+    """The same blocks, as text."""
+    for block, row in read_blocks(path):
+        try:
+            yield block.decode(), row
+        except UnicodeDecodeError as error:
+            row += block.count(b"\n", 0, error.start)
+            raise not_utf8(f"{path}, row {row}") from None
 
 
 def too_long(path: Path, row: int) -> IdeationError:

@@ -1,12 +1,16 @@
 """A table is described once. Its parquet schema, its expectations and its dictionary entry follow."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 TEXT, TEXTS, DATE, FLAG = pa.string(), pa.list_(pa.string()), pa.date32(), pa.bool_()
 INTEGER, NUMBER = pa.int32(), pa.float64()
+MAX_ARRAY_BYTES = 1 << 31  # Arrow counts an array's text in 32 bits
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,18 @@ class Table:
             else pa.repeat(pa.scalar(_constant(column, constants), column.type), len(rows))
             for column in self.columns
         ]
-        order = self.order or self.key or self.schema.names
-        return pa.table(columns, schema=self.schema).sort_by([(name, "ascending") for name in order])
+        return _sorted(pa.table(columns, schema=self.schema), self.order or self.key or self.schema.names)
+
+
+def _sorted(rows: pa.Table, names: Sequence[str]) -> pa.Table:
+    order = pc.sort_indices(rows, [(name, "ascending") for name in names])
+    if rows.nbytes < MAX_ARRAY_BYTES:
+        return rows.take(order)
+    # `take` joins each column into one array, and `filter` does not. Parts are small, as rows differ in size.
+    places = np.argsort(order.to_numpy())
+    parts = places * (rows.nbytes * 16 // MAX_ARRAY_BYTES) // len(rows)
+    masks = (parts == part for part in np.unique(parts))
+    return pa.concat_tables([rows.filter(mask).take(np.argsort(places[mask])) for mask in masks])
 
 
 def _constant(column: Column, constants: dict[str, object]) -> object:

@@ -20,7 +20,7 @@ from ideation_space_eval.sources import delimited, formats, lines
 from ideation_space_eval.sources.corpus import read_papers
 from ideation_space_eval.sources.ideas import read_ideas
 from ideation_space_eval.sources.labels import read_labels
-from ideation_space_eval.sources.runs import read_run
+from ideation_space_eval.sources.runs import read_novelty_scores, read_run
 from ideation_space_eval.sources.submissions import read_submissions
 
 CLEAN = "query_id,doc_id,score\nq1,007,0.5\nq1,2301.10000,-1.25\n"
@@ -47,6 +47,9 @@ def tuples(table):
         CLEAN.replace(",", "  "),
         "\ufeffQuery ID;Doc-ID;SCORE\r\nq1;007;0,5\r\nq1;2301.10000;-1,25\r\n",
         'My run,,\n\nscore,note,qid,docno\n"0,5","a, ""b""\nc",q1,007\n,,,\n \n\n-1.25,,q1,2301.10000\n',
+        CLEAN + ",,\nTotal,,-0.75\nMean:,,\n",
+        'A "try\n"of two\nqid,docno,score,note\nq1,007,0.5,"Quoted" word\nq1,2301.10000,-1.25,5" wide\n',
+        "qid,docno,score,note\nq1,007,0.5,café\nq1,2301.10000,-1.25,\n".encode("cp1252"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         "q1,007,0.5\nq1,2301.10000,-1.25\n",
         "\ufeff# A comment\nq1 Q0 007 1 0.5 mine and more\r\n\r\n q1\tQ0  2301.10000 2 -1.25e0 mine\r\n",
@@ -86,6 +89,10 @@ def test_compressed_files_are_read_and_a_cut_one_is_refused(tmp_path, suffix, co
         ("qid;docno;score\nq;a;0,5\nq;b;1.234\n", "row 3: score '1.234' is ambiguous"),
         (CLEAN + "q2," + "a" * 2001 + ",1\n", "row 4: doc_id is longer than 2,000 bytes"),
         (CLEAN.encode() + "q2,café,1\n".encode("cp1252"), "row 4 is not text in UTF-8"),
+        (CLEAN.encode() + "q2,café\n".encode("cp1252"), "row 4 has 2 cells in place of 3.*UTF-8"),
+        ('qid,docno,score,note\nq,a,1,"x\ny"\nq,b,1,"open\nq,c,1,\n', "row 4 opens a quote"),
+        ('qid,docno,score,note\nq,a,1,"open\nq,b,1,\nq,c,1,"closed"\n', "row 2 opens a quote"),
+        ('qid;docno;score\nq;"a;1\nq;"b";2\n', "row 2 opens a quote"),
         (b"q Q0 a 1 1 me\nq Q0 caf\xe9 2 1 me\n", "row 2 is not text in UTF-8"),
         (CLEAN.encode("utf-16"), "is not text in UTF-8. Save it as"),
         ("query_id,document_name,score\nq,a,1\n", "no column is named doc_id"),
@@ -99,6 +106,7 @@ def test_compressed_files_are_read_and_a_cut_one_is_refused(tmp_path, suffix, co
         ("", "There are no rows in"),
     ],
 )
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_fault_is_named_with_its_file_and_row(tmp_path, content, message):
     with pytest.raises(IdeationError, match=message) as error:
         read_run(saved(tmp_path, content))
@@ -116,6 +124,22 @@ def test_rows_are_counted_across_blocks(tmp_path, monkeypatch, line):
     assert len(read_run(saved(tmp_path, body))) == 50
     with pytest.raises(IdeationError, match="row 16 and .* row 102 both"):
         read_run(saved(tmp_path, body + line.replace("1", "2").format(7)))
+
+
+def test_a_quoted_cell_may_span_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 20)
+    text = 'id,title,abstract\na,T,"' + 'a ""line""\n' * 20
+    assert read_papers(saved(tmp_path, text + '"\nb,T,A\n'), False)["paper_id"].to_pylist() == ["a", "b"]
+    with pytest.raises(IdeationError, match="row 2 opens a quote"):
+        read_papers(saved(tmp_path, text + "b,T,A\n"), False)
+
+
+def test_a_total_is_left_out_aloud_but_an_id_spelt_like_one_stays(tmp_path, capsys):
+    scores = read_novelty_scores(saved(tmp_path, "idea_id;score\nmean;0,5\nb;1\nTOTAL;1,5\n"))
+    assert tuples(scores) == [("mean", 0.5), ("b", 1)]
+    assert "row 4 sums up" in capsys.readouterr().err
+    assert tuples(read_labels(saved(tmp_path, "total 0 7 1\n"))) == [("any", "total", "7", 1)]
+    assert len(read_papers(saved(tmp_path, "id,title,abstract\nsum,,On sums\n"), False)) == 1
 
 
 def test_identical_rows_merge_and_conflicting_ones_name_both_places(tmp_path):
