@@ -8,7 +8,13 @@ from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.config.systems import EncoderSettings, SystemSettings
 from ideation_space_eval.encoding.encoder import INPUTS
 from ideation_space_eval.encoding.heads import Heads, choose_heads
-from ideation_space_eval.encoding.spec import PRESETS, TRAINING_RECORD, EncoderSpec, read_json, resolve_encoder
+from ideation_space_eval.encoding.spec import (
+    PRESETS,
+    TRAINING_RECORD,
+    EncoderSpec,
+    read_json,
+    resolve_encoder,
+)
 from ideation_space_eval.errors import IdeationError, unknown
 from ideation_space_eval.plugins import Plugin
 from ideation_space_eval.retrieval.methods import METHODS
