@@ -5,7 +5,7 @@ import importlib
 import inspect
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib.util import cache_from_source, find_spec
 from operator import attrgetter
@@ -20,6 +20,7 @@ import pyarrow as pa
 from ideation_space_eval.errors import IdeationError, unknown
 from ideation_space_eval.workspace.files import content_digest, digest
 
+ROLES = ("query", "document")
 # Other weights give these other vectors. The long one shows a change in where texts are cut.
 PROBES = (
     "Sparse nets\nWe prune the weights of a neural network, and find that its accuracy holds.",
@@ -27,9 +28,7 @@ PROBES = (
     + " ".join(f"Experiment {n} trains a model on data, and the method improves results." for n in range(40)),
 )
 
-_imported: dict[
-    Path, str
-] = {}  # the workspace's modules and packages in this process, with their code's hash
+_imported: dict[Path, str] = {}  # the workspace's modules in this process, with their code's hash
 _appended: set[str] = set()  # to sys.path
 
 
@@ -74,9 +73,9 @@ class Plugin:
         instance = instantiated(name, found, method)
         return cls(name, digest(code, attribute, _state(instance, method)), instance)
 
-    def encoder(self, role: str) -> Encoder:
-        """`encode_query` and `encode_document`, where it has them, apply a model's prompts."""
-        return SimpleNamespace(encode=getattr(self.instance, f"encode_{role}", self.instance.encode))
+    def encoder(self, role: str, prefix: str) -> Encoder:
+        """A prefix of the user's stands in place of the model's prompt, so that a text never gets both."""
+        return self.instance if prefix else SimpleNamespace(encode=_encode_as(self.instance, role))
 
 
 def instantiated(name: str, found: Any, method: str) -> Any:
@@ -91,15 +90,24 @@ def instantiated(name: str, found: Any, method: str) -> Any:
     return found()
 
 
+def _encode_as(instance: Any, role: str) -> Callable[[Sequence[str]], np.ndarray]:
+    """`encode_query` and `encode_document`, where a model has them, apply its prompts."""
+    return getattr(instance, f"encode_{role}", instance.encode)
+
+
 def _state(instance: Any, method: str) -> object:
     """Code cannot show that weights are unchanged. Where nothing else vouches for them, nothing is reused."""
     if (revision := getattr(instance, "revision", None)) is not None:
         return revision
     if method == "encode":
-        vectors = np.asarray(instance.encode(list(PROBES)), np.float32)
-        if vectors.ndim == 2 and vectors.any(axis=1).all() and len(np.unique(vectors, axis=0)) == len(PROBES):
-            return vectors.tolist()
+        probed = [np.asarray(_encode_as(instance, role)(list(PROBES)), np.float32) for role in ROLES]
+        if all(map(_tells_probes_apart, probed)):
+            return [vectors.tolist() for vectors in probed]
     return uuid4()
+
+
+def _tells_probes_apart(vectors: np.ndarray) -> bool:
+    return vectors.ndim == 2 and len(np.unique(vectors[vectors.any(axis=1)], axis=0)) == len(PROBES)
 
 
 def _import(name: str, folder: Path) -> tuple[ModuleType, list[str]]:

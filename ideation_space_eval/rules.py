@@ -4,12 +4,15 @@ Every run and every label set passes through `keep_prior_work`. `PriorWork` is t
 positions in the corpus, so that a search can apply it before the cut at K.
 """
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from ideation_space_eval.sources.ids import clean_ids, spelt_as_in
 
 NOT_IN_CORPUS = "not in the corpus"
 
@@ -29,7 +32,7 @@ _FAULTS = f"""
 def keep_prior_work(
     pairs: pa.Table, papers: pa.Table, queries: pa.Table, own_versions: pa.Table
 ) -> tuple[pa.Table, pa.Table]:
-    """Splits the pairs (`query_id`, `doc_id`) of these queries into those that may stand, and the rest with a `reason`."""
+    """These queries' pairs (`query_id`, `doc_id`): those that may stand, and the rest with a `reason`."""
     with duckdb.connect() as connection:
         for name, rows in {
             "pairs": pairs,
@@ -41,6 +44,13 @@ def keep_prior_work(
         marked = connection.sql(_FAULTS).to_arrow_table()
     is_removed = marked["reason"].is_valid()
     return marked.filter(pc.invert(is_removed)).drop_columns("reason"), marked.filter(is_removed)
+
+
+def fitted_queries(trained_on: Collection[str], query_ids: Iterable[str], own_versions: pa.Table) -> set[str]:
+    """The queries that a system has seen, under their own id or that of one of their versions."""
+    papers = spelt_as_in(clean_ids(pa.array(trained_on, pa.string())), own_versions["doc_id"])
+    versions = own_versions.filter(pc.is_in(own_versions["doc_id"], papers))
+    return {*trained_on, *versions["query_id"].to_pylist()}.intersection(query_ids)
 
 
 def pair_ids(pairs: pa.Table) -> pa.ChunkedArray:

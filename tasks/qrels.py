@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ideation_space_eval.rules import NOT_IN_CORPUS, keep_prior_work, pair_ids
+from ideation_space_eval.sources.ids import respelt_pairs
 from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.ground_truth import LABEL_SETS, QRELS
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
@@ -29,12 +30,10 @@ def make_qrels(
     queries: Artifact,
     own_versions: Artifact,
 ) -> None:
-    kept, removed = keep_prior_work(
-        pq.ParquetFile(labels.folder / "labels.parquet").read(),
-        corpus.read(PAPERS, ["paper_id", "published"]),
-        queries.read(QUERIES),
-        own_versions.read(OWN_VERSIONS),
-    )
+    papers = corpus.read(PAPERS, ["paper_id", "published"])
+    pairs = pq.ParquetFile(labels.folder / "labels.parquet").read()
+    pairs = respelt_pairs(pairs, papers["paper_id"], "relevance")
+    kept, removed = keep_prior_work(pairs, papers, queries.read(QUERIES), own_versions.read(OWN_VERSIONS))
     is_missing = pc.field("reason") == NOT_IN_CORPUS
     notices = []
     if leaks := len(removed.filter(~is_missing)):

@@ -12,8 +12,9 @@ from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.retrieval.methods import METHODS
 from ideation_space_eval.retrieval.outside import PAPER_COLUMNS, run_retriever
 from ideation_space_eval.retrieval.systems import System, describe
-from ideation_space_eval.rules import PriorWork, keep_prior_work, pair_ids
+from ideation_space_eval.rules import PriorWork, fitted_queries, keep_prior_work, pair_ids
 from ideation_space_eval.scoring.measures import rank_run
+from ideation_space_eval.sources.ids import respelt_pairs
 from ideation_space_eval.sources.runs import read_run
 from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
@@ -56,6 +57,7 @@ def make_run(
 ) -> None:
     if imported:
         results = pq.ParquetFile(imported.folder / "results.parquet").read()
+        results = respelt_pairs(results, indexes.corpus.read(PAPERS, ["paper_id"])["paper_id"], "score")
     elif system.plugin:
         papers, queries = indexes.corpus.read(PAPERS, PAPER_COLUMNS), indexes.queries.read(QUERIES)
         prior_work = PriorWork.of(papers, queries, indexes.own_versions.read(OWN_VERSIONS))
@@ -72,11 +74,8 @@ def make_run(
             }
         )
     _write_run(out, dataset, system.name, k, results, indexes.corpus, indexes.queries, indexes.own_versions)
-    seen = set(system.training_ids)
-    own = indexes.own_versions.read(OWN_VERSIONS).to_pylist()
-    trained = seen.intersection(query_ids(indexes.queries)) | {
-        row["query_id"] for row in own if row["doc_id"] in seen
-    }
+    own_versions = indexes.own_versions.read(OWN_VERSIONS)
+    trained = fitted_queries(system.training_ids, query_ids(indexes.queries), own_versions)
     out.write(TRAINING_QUERIES, [{"query_id": query_id} for query_id in trained], system=system.name)
 
 

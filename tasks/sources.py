@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ideation_space_eval.sources.corpus import read_citations, read_papers, split_citations
 from ideation_space_eval.sources.ideas import read_ideas
 from ideation_space_eval.sources.labels import KEY, read_labels
 from ideation_space_eval.sources.submissions import read_submissions
-from ideation_space_eval.tables.accounting import DROPOUTS
+from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.novelty import IDEAS
 from ideation_space_eval.tables.sources import CITATIONS, PAPERS, REVIEWS, SUBMISSIONS
 from ideation_space_eval.tasks.step import step
@@ -37,6 +38,8 @@ def import_submissions(
     out: Output, dataset: str, files: Sequence[Path], deadline: date | None, no_cutoff: bool
 ) -> None:
     submissions, reviews = read_submissions(files, deadline, not no_cutoff)
+    if no_cutoff:
+        submissions = _undated(out, dataset, submissions, "deadline")
     out.write(SUBMISSIONS, submissions, dataset=dataset)
     out.write(REVIEWS, reviews)
 
@@ -45,7 +48,8 @@ def import_submissions(
 def import_ideas(
     out: Output, dataset: str, files: Sequence[Path], cutoff: date | None, no_cutoff: bool
 ) -> None:
-    out.write(IDEAS, read_ideas(files, cutoff, not no_cutoff), dataset=dataset)
+    ideas = read_ideas(files, cutoff, not no_cutoff)
+    out.write(IDEAS, _undated(out, dataset, ideas, "date") if no_cutoff else ideas, dataset=dataset)
 
 
 @step("Read the labels of {label_set}")
@@ -53,3 +57,11 @@ def import_labels(out: Output, label_set: str, files: Sequence[Path]) -> None:
     """The labels are not published as read: the leak rules come first."""
     labels = read_labels(files).sort_by([(name, "ascending") for name in KEY])
     pq.write_table(labels, out.folder / "labels.parquet", compression="zstd")
+
+
+def _undated(out: Output, dataset: str, rows: pa.Table, column: str) -> pa.Table:
+    """A stray date would otherwise hide from its query every paper that is later, or has no date."""
+    if n_dated := len(rows) - rows[column].null_count:
+        notice = f"{dataset}: no_cutoff is set, so the {column} of {n_dated:,} of its rows is ignored."
+        out.write(NOTICES, [{"notice": notice}])
+    return rows.drop_columns(column)

@@ -22,7 +22,7 @@ from ideation_space_eval.publishing.connection import connect
 from ideation_space_eval.publishing.formats import as_table
 from ideation_space_eval.retrieval.outside import PAPER_COLUMNS, run_retriever
 from ideation_space_eval.retrieval.search import Search
-from ideation_space_eval.rules import PriorWork, keep_prior_work
+from ideation_space_eval.rules import PriorWork, fitted_queries, keep_prior_work
 from ideation_space_eval.scoring.comparison import Basis, Scores
 from ideation_space_eval.scoring.leaderboard import reachable, run_for, score_system
 from ideation_space_eval.scoring.measures import rank_run
@@ -67,8 +67,8 @@ def evaluate(workspace: Workspace, system: Any, name: str, trained_on: Collectio
         papers = corpus.read(PAPERS, PAPER_COLUMNS)
         own_versions = connection.sql("from own_versions where kind = 'submission'").to_arrow_table()
         queries = connection.sql(_QUERIES).to_arrow_table()
-        fitted = {row["query_id"] for row in own_versions.to_pylist() if row["doc_id"] in trained_on}
-        asked = queries.filter(~pc.field("query_id").isin(pa.array(fitted.union(trained_on), pa.string())))
+        fitted = fitted_queries(trained_on, queries["query_id"].to_pylist(), own_versions)
+        asked = queries.filter(~pc.field("query_id").isin(pa.array(fitted, pa.string())))
         if not len(asked):
             raise IdeationError(f"{name} was fitted on every scored query. Evaluate it on another dataset.")
         ks = [k for (k,) in connection.sql("select distinct k from retrieval_leaderboard").fetchall()]
@@ -107,12 +107,9 @@ def _rank_by_vectors(
     # Nothing shows whether an object in memory is as it was, so its vectors are not kept.
     with TemporaryDirectory(dir=workspace.cache, ignore_cleanup_errors=True) as scratch:
         views = []
-        for role, rows in {
-            "query": queries,
-            "document": papers.slice(0, max(1, prior_work.ends.max())),
-        }.items():
-            encoder = Plugin(plugin.name, plugin.revision, plugin.encoder(role))
-            spec = EncoderSpec(plugin.name, plugin.revision, "", "", "\n", plugin=encoder)
+        spec = EncoderSpec(plugin.name, plugin.revision, "", "", "\n", plugin=plugin)
+        eligible = papers.slice(0, max(1, prior_work.ends.max()))
+        for role, rows in {"query": queries, "document": eligible}.items():
             file = Path(scratch) / f"{role}.npy"
             for fact in TextEncoder(Workspace(scratch), spec, role).save(input_texts(rows), [file]):
                 say(f"{plugin.name}: {fact}.")

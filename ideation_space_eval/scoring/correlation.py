@@ -42,7 +42,7 @@ def paired_p_value(a: float, b: float, between: float, n: int) -> float | None:
 
 
 def raters_ceiling(ratings: Sequence[Sequence[float] | None]) -> float | None:
-    """The correlation that a perfect scorer would have with these raters' mean: the root of one-way ICC(k)."""
+    """A perfect scorer's correlation with these raters' mean: the root of one-way ICC(k)."""
     groups = [np.array(scores) for scores in ratings if scores]
     n_repeats = sum(len(group) - 1 for group in groups)
     if len(groups) < MIN_IDEAS or not n_repeats:

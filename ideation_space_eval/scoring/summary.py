@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from ideation_space_eval.errors import IdeationError, unknown
 from ideation_space_eval.scoring.intervals import mean_intervals
 from ideation_space_eval.scoring.measures import score_queries
-from ideation_space_eval.sources.ids import spelt_as_in
+from ideation_space_eval.sources.ids import respelt_pairs
 
 
 class Mean(NamedTuple):
@@ -36,9 +36,7 @@ def summarise(labels: pa.Table, run: pa.Table, ks: Sequence[int], relation: str 
     if relation not in relations:
         raise IdeationError(f"{unknown('relation', relation, relations)} Choose one with --relation.")
     labels, run = _of(labels, relation), _of(run, relation) or _of(run, "any")
-    if not (docs := spelt_as_in(labels["doc_id"], run["doc_id"])).equals(labels["doc_id"]):
-        pairs = labels.drop_columns("doc_id").append_column("doc_id", docs).group_by(["query_id", "doc_id"])
-        labels = pairs.aggregate([("relevance", "max")]).rename_columns({"relevance_max": "relevance"})
+    labels = respelt_pairs(labels, run["doc_id"], "relevance")
 
     judged, answered = (set(pc.unique(rows["query_id"]).to_pylist()) for rows in (labels, run))
     answerable = set(pc.unique(labels["query_id"].filter(pc.greater(labels["relevance"], 0))).to_pylist())

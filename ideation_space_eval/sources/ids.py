@@ -48,3 +48,13 @@ def spelt_as_in(ids: Texts, known: Texts) -> Texts:
         return ids
     is_respelt = pc.and_not(pc.is_in(others, known), pc.is_in(arxiv, known))
     return pc.coalesce(others.filter(is_respelt).take(pc.index_in(ids, arxiv.filter(is_respelt))), ids)
+
+
+def respelt_pairs(pairs: pa.Table, known: Texts, value: str) -> pa.Table:
+    """Labels or results with `doc_id` spelt as in `known`. A pair that then repeats keeps its top `value`."""
+    doc_ids = spelt_as_in(pairs["doc_id"], known)
+    if doc_ids.equals(pairs["doc_id"]):
+        return pairs
+    pairs = pairs.drop_columns("doc_id").append_column("doc_id", doc_ids)
+    groups = pairs.group_by([name for name in pairs.column_names if name != value])
+    return groups.aggregate([(value, "max")]).rename_columns({f"{value}_max": value})

@@ -117,14 +117,19 @@ class Sheet:
         return plain.cast(NUMBER)
 
     def dates(self, name: str, default: date | None, remedy: str | None) -> pa.ChunkedArray:
-        """A blank takes `default`. Failing that it is an error, if there is a `remedy` to name."""
+        """A blank takes `default`, and failing that is an error with this `remedy`.
+
+        Without a remedy no date is needed, and an unreadable one counts as blank.
+        """
         texts = self._present(name)
         day_first = is_day_first(pc.unique(texts).drop_null().to_pylist())
 
-        def parse(text: str) -> date:
+        def parse(text: str) -> date | None:
             try:
                 return parse_date(text, day_first)
             except ValueError as error:
+                if not remedy:
+                    return None
                 raise ValueError(f"{error}. Write dates as YYYY-MM-DD") from None
 
         dates = self._parsed(name, texts, parse, DATE).fill_null(pa.scalar(default, DATE))

@@ -3,13 +3,13 @@ from datetime import date
 import pyarrow.parquet as pq
 import pytest
 
-from ideation_space_eval.tables.accounting import DROPOUTS
+from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.novelty import IDEAS
 from ideation_space_eval.tables.sources import CITATIONS, REVIEWS, SUBMISSIONS
 from ideation_space_eval.tasks import sources
 from ideation_space_eval.workspace.layout import Workspace
 
-pytestmark = pytest.mark.usefixtures("prefect_server")
+pytestmark = pytest.mark.usefixtures("without_prefect")
 
 
 def saved(folder, name, *rows):
@@ -44,6 +44,13 @@ def test_submissions_and_ideas_get_their_dataset_and_default_date(tmp_path):
     assert len(made.read(REVIEWS)) == 0
     made = sources.import_ideas(workspace, "mine", files, day, False)
     assert made.read(IDEAS, ["dataset", "date"]).to_pylist() == [{"dataset": "mine", "date": day}]
+
+
+def test_without_a_cutoff_the_dates_of_ideas_are_ignored_aloud(tmp_path):
+    files = saved(tmp_path, "ideas.csv", "id,title,abstract,date", "a,T,A,2020", "b,T,A,soon")
+    made = sources.import_ideas(Workspace(tmp_path), "mine", files, None, True)
+    assert made.read(IDEAS)["date"].to_pylist() == [None, None]
+    assert "the date of 1 of its rows is ignored" in made.read(NOTICES)["notice"][0].as_py()
 
 
 def test_the_same_labels_in_another_form_and_order_have_the_same_content(tmp_path):
