@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -41,7 +42,11 @@ def prefect_server():
 @pytest.fixture
 def without_prefect(monkeypatch):
     """Steps keep their keys and artifacts but need no server; the flows' tests run them through Prefect."""
-    monkeypatch.setattr("ideation_space_eval.tasks.step.task", lambda **options: lambda make: make)
+
+    def task(**options):
+        return lambda make: lambda return_state: SimpleNamespace(result=make)
+
+    monkeypatch.setattr("ideation_space_eval.tasks.step.task", task)
     monkeypatch.setattr("ideation_space_eval.tasks.step.Completed", lambda name, data: data)
 
 
