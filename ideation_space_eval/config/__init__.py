@@ -25,13 +25,13 @@ class Config(Section):
     notice: str | None = Field(None, description="A sentence that is shown with all results.")
     frozen: str | None = Field(None, description="Evaluate against this frozen ground truth, not the latest.")
     csfcube: ExistingPath | None = Field(None, description="CSFCube's folder, to evaluate on it as well.")
-    corpus: CorpusSettings
-    submissions: dict[str, SubmissionSettings] = {}
-    labels: dict[str, LabelSettings] = {}
-    ideas: dict[str, IdeaSettings] = {}
-    encoder: EncoderSettings = EncoderSettings()
-    facets: FacetSettings = FacetSettings()
-    systems: dict[str, SystemSettings] = {}
+    corpus: CorpusSettings = Field(description="The papers that can be retrieved.")
+    submissions: dict[str, SubmissionSettings] = Field({}, description="A dataset of queries, by name.")
+    labels: dict[str, LabelSettings] = Field({}, description="A label set: which papers are relevant.")
+    ideas: dict[str, IdeaSettings] = Field({}, description="A dataset of ideas to score for novelty.")
+    encoder: EncoderSettings = Field(EncoderSettings(), description="The built-in systems' encoder.")
+    facets: FacetSettings = Field(FacetSettings(), description="How the facet vectors are made.")
+    systems: dict[str, SystemSettings] = Field({}, description="Your own system or novelty scorer.")
     retrieval: RetrievalSettings = RetrievalSettings()
     novelty: NoveltySettings = NoveltySettings()
     training: TrainingSettings = TrainingSettings()
