@@ -30,7 +30,7 @@ def evaluate(workspace: str | None = None, frozen: str | None = None) -> str:
         results = run_systems(space, config, truth, systems)
         evaluate_csfcube(space, config, systems)
         evaluate_novelty(space, config, truth)
-        prepare_position(space, config, truth)
+        results.position = prepare_position(space, config, truth)
         results.artifacts = [artifact for artifact in space.used.values() if artifact not in truth.artifacts]
         for name, data in truth.datasets.items():
             for label_set, qrels in data.qrels.items():

@@ -59,6 +59,11 @@ def same_work(title: str, abstract: str, other_title: str, other_abstract: str) 
     return "like title and abstract" if likeness >= 0.25 and likeness + titles / 4 >= 0.47 else None
 
 
+def word_overlap(text: str, other: str) -> float:
+    """The cosine between two texts' sets of content words."""
+    return _cosine(Wording(text).words, Wording(other).words)
+
+
 def own_versions(queries: pa.Table, index: TitleIndex, abstracts: Iterable[pa.Array]) -> pa.Table:
     """OWN_VERSIONS for QUERIES. `abstracts` is the corpus's column, in one or more pieces."""
     rows = queries.to_pylist()
@@ -80,9 +85,9 @@ def _reason(query: dict[str, str], paper: Paper, abstract: str) -> str | None:
     if reason or query["query_id"] != paper.paper_id:
         return reason
     # Queries and papers may be numbered separately, so an equal id only lowers the bar.
-    ours, theirs = Wording(f"{query['title']} {query['abstract']}"), Wording(f"{paper.title} {abstract}")
+    overlap = word_overlap(f"{query['title']} {query['abstract']}", f"{paper.title} {abstract}")
     is_same_title = words(query["title"]) == words(paper.title) != []
-    return "same id and like text" if is_same_title or _cosine(ours.words, theirs.words) >= 0.4 else None
+    return "same id and like text" if is_same_title or overlap >= 0.4 else None
 
 
 def _suspects(queries: pa.Table, index: TitleIndex) -> list[set[int]]:

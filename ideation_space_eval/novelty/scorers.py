@@ -9,6 +9,7 @@ import numpy as np
 from ideation_space_eval.llm.prompt import Prompt
 from ideation_space_eval.novelty.asking import GRAPH_PROMPT, JUDGE_PROMPT, graph_by_llm, judge
 from ideation_space_eval.novelty.graph import graph
+from ideation_space_eval.novelty.likeness import match, match_by_words
 from ideation_space_eval.novelty.tools import Scores, Tools
 from ideation_space_eval.retrieval.search import Search
 
@@ -45,6 +46,8 @@ SCORERS = {
     "density": Method(
         distance(NEIGHBOURS), f"1 - the mean cosine to the {NEIGHBOURS} nearest prior papers.", "dense"
     ),
+    "bm25": Method(match_by_words, "1 - the best prior paper's BM25 score, as a share of a copy's.", "bm25"),
+    "match": Method(match, "1 - the likeness of the closest prior paper, by vectors and words.", "hybrid"),
     "length": Method(length, "The number of words."),
     "graph": Method(graph, _GRAPH, "facet-union", is_baseline=False),
     "graph:llm": Method(graph_by_llm, _GRAPH, "facet-union", GRAPH_PROMPT, is_baseline=False),

@@ -43,11 +43,13 @@ class Tools:
         assert self.llm_settings
         return Llm(self.llm_settings, self.workspace.raw)
 
+    def encoder(self, spec: EncoderSpec, pools_facets: bool = False) -> TextEncoder:
+        fresh = TextEncoder(self.workspace, spec, "query", pools_facets)  # loads nothing until it is used
+        return self._encoders.setdefault((spec, pools_facets), fresh)
+
     def encode(self, spec: EncoderSpec, texts: Sequence[str], pools_facets: bool = False) -> np.ndarray:
         """Shape (texts, views, dimensions). More than one call's worth goes through the vector cache."""
-        encoder = self._encoders.setdefault(
-            (spec, pools_facets), TextEncoder(self.workspace, spec, "query", pools_facets)
-        )
+        encoder = self.encoder(spec, pools_facets)
         if len(texts) <= TEXTS_PER_CALL:
             return encoder.encode(texts)[0]
         encoder.cache.add(encoder.cache.missing(texts), encoder.encode)

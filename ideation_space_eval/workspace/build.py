@@ -65,6 +65,17 @@ class GroundTruth(BaseModel):
         )
 
 
+class PositionIndex(BaseModel):
+    """What `ideation position` searches."""
+
+    system: str  # whose vectors they are
+    space: str  # shows whether that name still means the same encoder and heads
+    papers: Stored
+    words: Stored
+    views: list[Stored]
+    existence_board: Stored | None
+
+
 class Results(BaseModel):
     """What the last evaluation's systems and scorers made. No label affects it."""
 
@@ -72,6 +83,7 @@ class Results(BaseModel):
     queries: dict[str, Stored]  # by dataset
     runs: dict[str, dict[str, Stored]]  # by dataset, then system
     depth: int
+    position: PositionIndex | None = None
     artifacts: list[Stored] = []  # the runs and all else
 
 

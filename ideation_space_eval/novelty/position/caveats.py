@@ -1,0 +1,52 @@
+"""What a reader must know so as not to take an answer for more than it is."""
+
+from collections.abc import Container
+
+from ideation_space_eval.config import Config
+from ideation_space_eval.novelty.exists import OURS
+from ideation_space_eval.novelty.position.comparable import FEWEST_COMPARABLE
+from ideation_space_eval.tables.existence import ALL, EXISTENCE_LEADERBOARD, THIRDS
+from ideation_space_eval.workspace.artifacts import Artifact
+from ideation_space_eval.workspace.build import Build
+
+SHORT_ABSTRACT = 40  # words
+
+
+def is_short(abstract: str) -> bool:
+    return len(abstract.split()) < SHORT_ABSTRACT
+
+
+def trust(board: Artifact | None) -> dict[str, str]:
+    rows = board.read(EXISTENCE_LEADERBOARD).to_pylist() if board else []
+    ours = {row["overlap"]: row for row in rows if (row["dataset"], row["scorer"]) == (ALL, OURS)}
+    tested = "This workspace has too few rewritten papers to test how well one is found."
+    if row := ours.get(THIRDS[0]) or ours.get(ALL):
+        tested = (
+            f"It tells papers that their authors rewrote from new ones with AUROC {row['auroc']:.2f} "
+            f"({row['ci_low']:.2f} to {row['ci_high']:.2f}, {row['n_pairs']:,} pairs in this workspace)."
+        )
+    return {
+        "closest": f"{tested} An idea in other words may be listed and not flagged, so read the list.",
+        "novelty": "A low percentile shows close prior work. A high one may show only unusual wording or a "
+        "gap in the corpus, and does not predict reviewers' scores.",
+    }
+
+
+def of_workspace(config: Config, build: Build | None, views: Container[str]) -> list[str]:
+    notes = [config.notice] if config.notice else []
+    if build and build.results and build.results.corpus.content_id != build.ground_truth.corpus.content_id:
+        notes.append("The corpus has changed since it was encoded. `ideation run` brings in the new papers.")
+    if "problem" not in views:
+        notes.append('There are no facet vectors. Add "facet-union" to [retrieval], and run `ideation run`.')
+    return notes
+
+
+def of_idea(abstract: str, is_cut: bool, n_comparable: int) -> list[str]:
+    cases = {
+        "The text is much shorter than an abstract, which makes any idea look new. Say what the problem is, "
+        "what you do and what you expect, in a few sentences each.": is_short(abstract),
+        "The encoder read only the start of the text, though all its words were searched. "
+        "A summary of 250 words is matched better.": is_cut,
+        "There are too few prior papers for percentiles.": n_comparable < FEWEST_COMPARABLE,
+    }
+    return [note for note, holds in cases.items() if holds]
