@@ -1,118 +1,151 @@
-"""Fits heads on frozen vectors, so that a paper lies near the prior work that it builds on."""
+"""The loss and the loop that heads and full fine-tuning share: a paper should lie near the work it cites."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import torch
+from scipy.sparse import csr_array
 from torch.nn.functional import normalize, softplus
 
-from ideation_space_eval.encoding.heads import forward
-from ideation_space_eval.encoding.pooling import VIEWS
+from ideation_space_eval.config.training import TrainingSettings
+from ideation_space_eval.encoding.roles import FACETS
+from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.progress import progress
 from ideation_space_eval.retrieval.search import TRANSITIONS
-from ideation_space_eval.training.pairs import Example
+
+CLOSE = 0.5  # a pair that scores this on a facet is a positive there
+FAR = 0.25  # below this it is a hard negative there, if it is close on another facet
+TEMPERATURE = 0.05
+TRANSITION_WEIGHT = 0.5
+
+# Places in `works`, of anchors and of papers, to each view's vectors of the anchors and then the papers.
+Embed = Callable[[np.ndarray, np.ndarray], Mapping[str, torch.Tensor]]
 
 
 @dataclass(frozen=True)
 class Recipe:
-    epochs: int = 4
+    epochs: int
+    batch_size: int  # anchors, which are the works that cite
+    learning_rate: float
+    pairs_per_anchor: int
+    random_per_anchor: int  # papers drawn at random, which all anchors of a batch share as negatives
+    hard_negative_weight: float = 1.0
     seed: int = 0
-    dimensions: int = 256
-    hidden: int = 256
-    learning_rate: float = 1e-3
-    temperature: float = 0.05
-    anchors_per_step: int = 128
-    positives: int = 8  # drawn per anchor and step, like the next
-    neighbours: int = 8
-    random_papers: int = 768
-    cross_facet_weight: float = 1.0
-    transition_weight: float = 0.5
-    corrects: bool = True
+
+    def changed_by(self, settings: TrainingSettings) -> "Recipe":
+        return replace(self, **settings.model_dump(include=set(vars(self)), exclude_none=True))
 
 
-def fit_heads(
-    examples: list[Example], views: dict[str, np.ndarray], recipe: Recipe, heads=VIEWS
-) -> dict[str, np.ndarray]:
-    torch.manual_seed(recipe.seed)
+class Batch(NamedTuple):
+    anchors: np.ndarray
+    papers: np.ndarray
+    scores: np.ndarray  # (facets, anchors, papers); NaN where the two are no pair
+    rivals: np.ndarray  # (anchors, papers): how many of the anchor's uncited prior papers each stands for
+
+
+@dataclass(frozen=True)
+class Examples:
+    works: pa.Table
+    pairs: pa.Table
+    scores: np.ndarray  # (pairs, facets)
+
+    @cached_property
+    def positives(self) -> dict[int, np.ndarray]:
+        """Each anchor's cited papers that are close to it on some facet."""
+        close = self.pairs.filter((self.scores >= CLOSE).any(1))
+        anchors, starts = np.unique(close["citing"].to_numpy(), return_index=True)
+        if not len(anchors):
+            raise IdeationError(
+                f"None of the {len(self.pairs):,} pairs is close on any facet, so there is nothing to learn. "
+                "Give more citations, or change `labeller` under [training]."
+            )
+        return dict(zip(anchors.tolist(), np.split(close["cited"].to_numpy(), starts[1:]), strict=True))
+
+    def batches(self, recipe: Recipe, rng: np.random.Generator) -> Iterator[Batch]:
+        """One epoch."""
+        order = rng.permutation(list(self.positives))
+        for anchors in np.array_split(order, -(-len(order) // recipe.batch_size)):
+            cited = [rng.permutation(self.positives[a])[: recipe.pairs_per_anchor] for a in anchors]
+            ends = self._ends[anchors]
+            n_random = min(recipe.random_per_anchor * recipe.batch_size, ends.max())
+            random = rng.choice(ends.max(), n_random, replace=False)
+            papers = np.unique(np.concatenate([*cited, random]))
+            pair = self._numbers[anchors][:, papers].toarray()
+            # In-batch negatives alone are all cited papers, which would teach that being citable is a fault.
+            stands_for = np.where(np.isin(papers, random), ends.max() / max(n_random, 1), 1)
+            is_rival = (pair == 0) & (papers < ends[:, None]) & (papers != anchors[:, None])
+            scores = np.full((len(FACETS), *pair.shape), np.nan, np.float32)
+            scores[:, pair > 0] = self.scores[pair[pair > 0] - 1].T
+            yield Batch(anchors, papers, scores, (is_rival * stands_for).astype(np.float32))
+
+    @cached_property
+    def _numbers(self) -> csr_array:
+        """Each pair's row, from 1."""
+        places = (self.pairs["citing"].to_numpy(), self.pairs["cited"].to_numpy())
+        return csr_array((np.arange(len(self.pairs)) + 1, places), shape=(len(self.works),) * 2)
+
+    @cached_property
+    def _ends(self) -> np.ndarray:
+        """How many papers are no later than each work. That a paper cites no later one teaches nothing."""
+        dates = self.works["published"].to_numpy()
+        return np.searchsorted(dates[: self.works["dataset"].null_count], dates, side="right")
+
+
+def optimise(embed: Embed, parameters: Iterable[torch.Tensor], examples: Examples, recipe: Recipe) -> None:
     rng = np.random.default_rng(recipe.seed)
-    weights = _initial_weights(views["whole"], recipe, rng, heads)
-    n_steps = recipe.epochs * -(-len(examples) // recipe.anchors_per_step)
-    optimiser = torch.optim.AdamW(weights.values(), weight_decay=0.0)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, recipe.learning_rate, total_steps=n_steps + 10, pct_start=0.2, anneal_strategy="linear"
+    n_steps = recipe.epochs * -(-len(examples.positives) // recipe.batch_size)
+    optimiser = torch.optim.Adam(parameters, recipe.learning_rate)
+    # Rises over the first tenth of the steps, then falls to nothing.
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min(10 * (step + 1) / n_steps, 1 - step / n_steps)
     )
     with progress("training", n_steps) as advance:
         for _ in range(recipe.epochs):
-            for batch in np.array_split(rng.permutation(len(examples)), n_steps // recipe.epochs):
+            for batch in examples.batches(recipe, rng):
+                value = loss(embed(batch.anchors, batch.papers), batch, recipe.hard_negative_weight)
+                if not value.isfinite():
+                    raise IdeationError("The loss is not a number. Lower `learning_rate` under [training].")
                 optimiser.zero_grad()
-                _loss([examples[i] for i in batch], views, weights, recipe, rng, heads).backward()
+                value.backward()
                 optimiser.step()
                 schedule.step()
                 advance(1)
-    return {name: weight.detach().numpy() for name, weight in weights.items()}
 
 
-def _initial_weights(whole, recipe, rng, heads):
-    sample = whole[np.sort(rng.choice(len(whole), min(len(whole), 20_000), replace=False))]
-    size = min(recipe.dimensions, whole.shape[1]) // 2 * 2
-    axes = np.linalg.eigh(sample.T @ sample)[1][:, -size:]
-    turned = np.hstack([-axes[:, size // 2 :], axes[:, : size // 2]])
-    weights = {}
-    for head in heads:
-        start = turned if head == "method" else axes
-        start = start if head == "whole" else np.vstack([start, start]) / 2
-        weights |= {
-            f"{head}.linear": start,
-            f"{head}.up": rng.normal(0, 1, (len(start), recipe.hidden)),
-            f"{head}.bias": np.zeros(recipe.hidden),
-            f"{head}.down": np.zeros((recipe.hidden, size)),
-        }
-    return {name: torch.tensor(w, dtype=torch.float32, requires_grad=True) for name, w in weights.items()}
-
-
-def _loss(batch, views, weights, recipe, rng, heads):
-    ends = np.array([example.end for example in batch])
-    drawn = [
-        rng.choice(e.partners, recipe.positives, p=e.weights[:, 0] / e.weights[:, 0].sum()) for e in batch
-    ]
-    near = [rng.choice(e.neighbours, min(recipe.neighbours, len(e.neighbours)), replace=False) for e in batch]
-    random = rng.integers(ends.max(), size=recipe.random_papers)
-    papers = np.unique(np.concatenate([*drawn, *near, random]))
-    counts = np.ones((len(batch), len(papers)), np.float32)
-    if recipe.corrects:
-        counts[:, np.searchsorted(papers, random)] = ends.max() / recipe.random_papers
-    counts[papers >= ends[:, None]] = 0
-    positive = np.zeros((len(VIEWS), *counts.shape), np.float32)
-    negative = np.zeros_like(positive)
-    for row, example in enumerate(batch):
-        if recipe.corrects:
-            counts[row, np.isin(papers, example.neighbours, kind="table")] = 0
-            counts[row, np.searchsorted(papers, near[row])] = len(example.neighbours) / max(len(near[row]), 1)
-        counts[row, np.isin(papers, np.append(example.related, example.anchor), kind="table")] = 0
-        labels = example.weights[np.searchsorted(example.partners, drawn[row])]
-        columns = np.searchsorted(papers, drawn[row])
-        np.add.at(positive[:, row].T, columns, labels / labels[:, :1])
-        negative[:, row, columns] = recipe.cross_facet_weight * (labels == 0).T
-    negative += counts
-    rows = np.concatenate([[example.anchor for example in batch], papers])
-    inputs = {view: torch.from_numpy(np.asarray(views[view][rows], np.float32)) for view in heads}
-    with torch.autocast("cpu", enabled=True):
-        outputs = {head: forward(weights, head, inputs) for head in heads}
-    spaces = {head: normalize(outputs[head].float(), dim=1) for head in heads}
-    targets = {
-        head: (torch.from_numpy(positive[i]), torch.from_numpy(negative[i])) for i, head in enumerate(heads)
-    }
-    for name, (before, after) in TRANSITIONS.items() if len(heads) > 1 and recipe.transition_weight else ():
-        spaces[name] = normalize(spaces[after] - spaces[before], dim=1)
-        both = torch.minimum(targets[before][0], targets[after][0])
-        targets[name] = (recipe.transition_weight * both, torch.from_numpy(counts))
-    total = 0
-    for name, vectors in spaces.items():
-        is_positive, is_negative = targets[name]
-        logits = vectors[: len(batch)] @ vectors[len(batch) :].T / recipe.temperature
-        rivals = ((logits.exp() * is_negative).sum(1) + 1e-9).log()
-        r, c = is_positive.nonzero(as_tuple=True)
-        total += (is_positive[r, c] * softplus(rivals[r] - logits[r, c])).sum() / (
-            len(batch) * recipe.positives
-        )
+def loss(vectors: Mapping[str, torch.Tensor], batch: Batch, hard_negative_weight: float) -> torch.Tensor:
+    """InfoNCE in each facet's space and in each transition's, and in `whole` if that is given."""
+    spaces = {view: normalize(rows, dim=1) for view, rows in vectors.items()}
+    device = spaces[FACETS[0]].device
+    scores, rivals = torch.from_numpy(batch.scores).to(device), torch.from_numpy(batch.rivals).to(device)
+    is_close = dict(zip(FACETS, scores >= CLOSE, strict=True))
+    is_close_on_any = (scores >= CLOSE).any(0)
+    total = _info_nce(spaces["whole"], is_close_on_any, rivals) if "whole" in spaces else 0
+    for facet, is_far in zip(FACETS, scores < FAR, strict=True):
+        hard = hard_negative_weight * (is_far & is_close_on_any)
+        total = total + _info_nce(spaces[facet], is_close[facet], rivals + hard)
+    for before, after in TRANSITIONS.values():
+        moves = normalize(spaces[after] - spaces[before], dim=1)
+        total = total + TRANSITION_WEIGHT * _info_nce(moves, is_close[before] & is_close[after], rivals)
     return total
+
+
+def quarter_turn(size: int) -> np.ndarray:
+    """A rotation that takes every vector to one at right angles to it, for the method space to start from.
+
+    It changes no cosine within that space. Without it the three spaces start alike, and a paper's
+    `method - problem` cancels its topic.
+    """
+    turn = np.eye(size)
+    turn[: size // 2 * 2, : size // 2 * 2] = np.kron(np.eye(size // 2), [[0, -1], [1, 0]])
+    return turn
+
+
+def _info_nce(vectors: torch.Tensor, is_positive: torch.Tensor, rivals: torch.Tensor) -> torch.Tensor:
+    """Each positive competes with its anchor's rivals, and not with its other positives."""
+    logits = vectors[: len(rivals)] @ vectors[len(rivals) :].T / TEMPERATURE
+    against = ((logits.exp() * rivals).sum(1, keepdim=True) + 1e-9).log()
+    return softplus((against - logits)[is_positive]).sum() / is_positive.sum().clamp(min=1)

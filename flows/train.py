@@ -1,0 +1,77 @@
+"""Trains the three facet spaces on the citation graph."""
+
+from pathlib import Path
+
+from prefect import flow
+
+from ideation_space_eval.config import Config
+from ideation_space_eval.encoding.roles import FACETS
+from ideation_space_eval.errors import IdeationError, unknown
+from ideation_space_eval.flows.ground_truth import gather_evidence
+from ideation_space_eval.flows.pricing import statement
+from ideation_space_eval.flows.session import opened
+from ideation_space_eval.retrieval.systems import System, untrained_system
+from ideation_space_eval.tasks.encode import CORPUS, decompose, views_of
+from ideation_space_eval.tasks.price import price_systems
+from ideation_space_eval.tasks.train import (
+    HEADS,
+    check_destination,
+    deliver,
+    find_pairs,
+    label_pairs,
+    price_pairs,
+    train_heads,
+    train_models,
+)
+from ideation_space_eval.workspace.layout import Workspace
+
+
+@flow(name="train")
+def train(workspace: str | None = None, out: str | None = None, full: bool = False) -> list[Path]:
+    """Fits heads, or with `full` three whole encoders. Returns the file or the three folders."""
+    with opened(workspace) as (space, config):
+        system, settings = _system_to_train(space, config), config.training
+        assert system.encoder and system.facets
+        folder = Path(out).resolve() if out else space.folder / "trained"
+        if full:
+            _check_tunable(system)
+            check_destination(folder)
+        truth = gather_evidence(space, config, refresh=False)
+        mined = find_pairs(space, truth, settings)
+        sources = {CORPUS: truth.corpus} | {n: truth.datasets[n].queries for n in settings.submissions}
+        views = {name: views_of(space, system, name, source) for name, source in sources.items()}
+        scored = label_pairs(space, mined, views, config.llm if settings.labeller == "llm" else None)
+        if not full:
+            deliver(folder, scored, train_heads(space, system, mined, scored, views, settings))
+            return [folder / HEADS]
+        texts = {n: decompose(space, n, source, system.facets.rewriter) for n, source in sources.items()}
+        deliver(folder, scored, train_models(space, system, system.encoder, mined, scored, texts, settings))
+        return [folder / facet for facet in FACETS]
+
+
+@flow(name="price-train")
+def price_training(workspace: str | None = None) -> str:
+    with opened(workspace) as (space, config):
+        system = _system_to_train(space, config)
+        truth = gather_evidence(space, config, refresh=False)
+        mined = find_pairs(space, truth, config.training)
+        truth.datasets = {name: truth.datasets[name] for name in config.training.submissions}
+        bill = price_systems(space, [system], truth)
+        if config.training.labeller == "llm":
+            bill[f"facet labels by {config.llm.model}"] = price_pairs(space, mined, config.llm)
+        return statement(space, config, bill)
+
+
+def _system_to_train(workspace: Workspace, config: Config) -> System:
+    for name in config.training.submissions:
+        if name not in config.submissions:
+            raise unknown("dataset in [training] submissions:", name, config.submissions)
+    return untrained_system(config, workspace.folder)
+
+
+def _check_tunable(system: System) -> None:
+    if system.encoder and not system.encoder.folder:
+        raise IdeationError(
+            f"{system.encoder.model} is not a local model, so it cannot be fine-tuned. "
+            "Leave out --full to fit heads on its vectors, or name another `model` under [encoder]."
+        )
