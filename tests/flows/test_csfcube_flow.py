@@ -56,6 +56,6 @@ def test_the_asked_facet_is_the_space_of_each_querys_facet(evaluated, query):
         assert query(evaluated, scores, "asked-facet", facet) == query(evaluated, scores, ours, facet)
 
 
-def test_the_run_prints_its_table_with_the_quoted_figure_only_if_configured(evaluated, tour, query):
+def test_the_run_prints_its_table_with_the_quoted_figure_only_if_configured(evaluated, tour):
     assert "best published (quoted, not run)" in summary(Workspace(evaluated))
-    assert query(tour, "from csfcube_table") == []
+    assert "CSFCube" not in summary(Workspace(tour))
