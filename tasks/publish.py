@@ -65,6 +65,7 @@ def _is_intact(workspace: Workspace, last: Build) -> bool:
         and last.build_id == latest_build_id(workspace)
         and summary_file(workspace).exists()
         and workspace.report.exists()
+        and workspace.data_docs.exists()
     )
 
 

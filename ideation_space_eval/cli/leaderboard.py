@@ -13,14 +13,7 @@ from ideation_space_eval.workspace.layout import Workspace
 # CSV and JSON are for scripts: unrounded, one row per figure. A novelty scorer stands under `system`.
 COLUMNS = (
     *("dataset", "label_set", "made_by", "ground_truth_id", "relation", "system", "measure", "k"),
-    *(
-        "value",
-        "ci_low",
-        "ci_high",
-        "n_queries",
-        "judged",
-        "reachable",
-    ),
+    *("value", "ci_low", "ci_high", "n_queries", "judged", "reachable"),
     *("n_ideas", "ceiling", "baseline", "difference", "p_value", "note"),
 )
 

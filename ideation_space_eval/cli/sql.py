@@ -22,6 +22,8 @@ def sql(
 
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
+    if not query.strip():
+        raise IdeationError('Give a query, such as "from retrieval_leaderboard".')
     with connect(Workspace.open(workspace).database) as connection:
         try:
             rows = connection.execute(query).fetchall()

@@ -26,7 +26,7 @@ class RetrievalBoard:
     made_by: str
     n_queries: int
     reachable: float
-    systems: list[dict[str, Row]]  # best first by recall; for each, its leaderboard row by measure
+    systems: list[dict[str, Row]]  # best first by recall, then nDCG; for each, its row by measure
 
     @property
     def title(self) -> str:
@@ -103,7 +103,7 @@ def retrieval_boards(
     boards = []
     for _, board in groupby(rows, itemgetter("dataset", "label_set")):
         systems = [{row["measure"]: row for row in own} for _, own in groupby(board, itemgetter("system"))]
-        systems.sort(key=lambda by: -by["recall"]["value"])
+        systems.sort(key=lambda by: (-round(by["recall"]["value"], 9), -by["ndcg"]["value"]))
         shared = ("dataset", "label_set", "relation", "k", "made_by", "n_queries", "reachable")
         boards.append(
             RetrievalBoard(**{name: systems[0]["recall"][name] for name in shared}, systems=systems)
