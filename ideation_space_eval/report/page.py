@@ -13,6 +13,7 @@ from ideation_space_eval.publishing.summary import notices
 from ideation_space_eval.report import charts, queries
 from ideation_space_eval.report.margins import EVIDENCE, by_authority, gaps, query_recalls, verdict
 from ideation_space_eval.tables.columns import RELATIONS
+from ideation_space_eval.tables.existence import ALL
 
 BASELINES = ("bm25", "dense")  # coloured in every chart, beside the three leaders
 MAX_SCATTERS = 4  # of one dataset
@@ -35,6 +36,13 @@ def render_report(connection: duckdb.DuckDBPyConnection) -> str:
         verdict=verdict(query_recalls(connection, boards[0])) if boards else None,
         retrieval=[_retrieval(connection, board) for board in boards],
         novelty=[_novelty(connection, board) for board in leaderboards.novelty_boards(connection)],
+        csfcube=records(connection, "from csfcube_table"),
+        existence=records(
+            connection,
+            """select *, auroc as value from existence_leaderboard
+               where dataset = $1 and overlap = $1 order by auroc desc, scorer""",
+            [ALL],
+        ),
         queries=queries.query_list(connection, boards),
         notices=notices(connection, build),
         **_ground_truth(connection, boards),

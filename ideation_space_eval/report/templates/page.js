@@ -45,7 +45,8 @@ function listQueries(data) {
     const rank = rankOf(pair);
     const outcome = rank <= k ? `hit, rank ${rank}` : rank < Infinity ? `miss, rank ${rank}` : "miss";
     const finders = data.systems.filter((_, place) => pair.ranks[place] > 0 && pair.ranks[place] <= k);
-    const facts = [pair.id, pair.year, ...pair.labels[byId("label-set").value].map((r) => r.replace("_", " to "))];
+    const relations = pair.labels[byId("label-set").value].map((name) => name.replace("_", " to ")).join(", ");
+    const facts = [pair.id, pair.year, relations && `relevant for ${relations}`];
     if (k && rank > k) facts.push(`found by ${finders.join(", ") || "no system"}`);
     return element("li", "",
       k && element("span", rank <= k ? "hit" : "miss", outcome),
@@ -54,7 +55,8 @@ function listQueries(data) {
         element("p", "muted", facts.filter(Boolean).join(" · ")),
         quote(pair.nPassages > 1 ? `Cited in ${pair.nPassages} sentences` : "Cited", pair.passage),
         quote("A review", pair.review),
-        quote("The LLM's reason", pair.reason)));
+        quote("The LLM's reason", pair.reason),
+        !(pair.passage || pair.review || pair.reason) && element("blockquote", "muted", "No citing or review sentence.")));
   }
 
   function showQuery({ query, relevant, hits }) {
