@@ -55,6 +55,10 @@ def summarise(connection: duckdb.DuckDBPyConnection) -> str:
     if rows := csfcube.fetchall():
         parts.append(f"CSFCube: its own pools, judged by people\n{as_table(csfcube.columns, rows)}")
     parts += [board_text(board, build) for board in novelty_boards(connection)]
+    existence = connection.sql("from existence_table")
+    if rows := existence.fetchall():
+        heading = "Does it exist already? AUROC (95% interval), by word overlap with the own version"
+        parts.append(f"{heading}\n{as_table(existence.columns, rows)}")
     if notes := notices(connection, build):
         lines = [f"- {one_line(note)}" for note in notes[:NOTICES_SHOWN]]
         if len(notes) > NOTICES_SHOWN:
