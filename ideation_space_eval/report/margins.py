@@ -23,8 +23,9 @@ class Verdict(NamedTuple):
 
 
 def by_authority(boards: Sequence[RetrievalBoard]) -> list[RetrievalBoard]:
-    """Labels by a model or by people first, and the largest set of those at the head."""
-    return sorted(boards, key=lambda board: (board.made_by == EVIDENCE, -board.n_queries))
+    """The largest set of labels by a model or by people, else the largest of all, then the rest as given."""
+    head = min(boards, key=lambda board: (board.made_by == EVIDENCE, -board.n_queries), default=None)
+    return sorted(boards, key=lambda board: board is not head)
 
 
 def query_recalls(connection: duckdb.DuckDBPyConnection, board: RetrievalBoard) -> np.ndarray:

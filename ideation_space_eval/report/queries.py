@@ -1,6 +1,7 @@
 """The list of queries: for each, its relevant papers, their ranks and the evidence for their labels."""
 
 import json
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -117,7 +118,10 @@ def _excerpt(text: str | None, around: str | None = None) -> str:
         return text or ""
     start = min(max(text.find(around or "") - MAX_CHARACTERS // 2, 0), len(text) - MAX_CHARACTERS)
     end = start + MAX_CHARACTERS
-    return "…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text))
+    part = text[start:end]
+    if start > 0:
+        part = "…" + re.sub(r"^\S{0,20}\s+", "", part)  # whole words, where the script has spaces
+    return re.sub(r"\s+\S{0,20}$", "", part) + "…" if end < len(text) else part
 
 
 def _json(value: object) -> str:

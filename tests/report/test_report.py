@@ -1,5 +1,6 @@
 """The report in a real browser that has no network."""
 
+import re
 import shutil
 
 import duckdb
@@ -168,3 +169,13 @@ def test_cost_and_further_tests_appear_and_a_list_that_is_cut_says_so(altered, m
     n_listed = page.locator(".query").count()
     assert 0 < n_listed < 12
     expect(page.locator("#queries")).to_contain_text(f"it lists {n_listed} of the 12 queries")
+
+
+def test_a_long_sentence_is_cut_between_words_around_its_citation(altered):
+    page = altered(
+        "update candidates set markers = ['[7]'], "
+        "passages = [repeat('before ', 50) || '[7]' || repeat(' afterwards', 50)]"
+    )
+    page.locator(".query summary").first.click()
+    quoted = page.locator("blockquote", has_text="[7]").first.inner_text()
+    assert re.fullmatch(r"Cited: …(before )+\[7\]( afterwards)+…", quoted) and len(quoted) < 210
