@@ -20,14 +20,14 @@ with by_facet as (
 measured as (
     select
         system,
-        round(100 * value, 2) as ndcg_20_percent,
+        (100 * value)::decimal(5, 2) as ndcg_20_percent,
         printf('%.1f to %.1f', 100 * ci_low, 100 * ci_high) as ci_95,
         printf('%+.1f (%+.1f to %+.1f)', 100 * difference, 100 * difference_low, 100 * difference_high)
             as against_specter,
-        round(100 * background, 2) as background,
-        round(100 * method, 2) as method,
-        round(100 * result, 2) as result,
-        round(100 * map, 2) as map
+        (100 * background)::decimal(5, 2) as background,
+        (100 * method)::decimal(5, 2) as method,
+        (100 * result)::decimal(5, 2) as result,
+        (100 * map)::decimal(5, 2) as map
     from csfcube_leaderboard
     join by_facet using (system)
     where facet = 'all' and measure = 'ndcg_20_percent'
