@@ -4,6 +4,7 @@ from ideation_space_eval.encoding.encoder import input_texts
 from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.retrieval.lexical import LexicalIndex
 from ideation_space_eval.retrieval.systems import System
+from ideation_space_eval.retrieval.words import TERM_INDEXES
 from ideation_space_eval.tables.sources import PAPERS
 from ideation_space_eval.tasks.encode import CORPUS, views_of
 from ideation_space_eval.tasks.step import step
@@ -20,7 +21,7 @@ def index(
     queries: Artifact,
     own_versions: Artifact,
 ) -> Indexes:
-    kinds = {"words": (system.input, False), "titles": ("title", False), "pairs": ("both", True)}
+    kinds = TERM_INDEXES | {"words": (system.input, False)}
     return Indexes(
         corpus=truth.corpus,
         queries=queries,
@@ -32,6 +33,7 @@ def index(
         },
         paper_views=views_of(workspace, system, CORPUS, truth.corpus),
         query_views=views_of(workspace, system, dataset, queries),
+        citations=truth.citations if "citations" in system.needs else None,
     )
 
 

@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ideation_space_eval.retrieval.indexes import Indexes
-from ideation_space_eval.retrieval.methods import METHODS
 from ideation_space_eval.retrieval.outside import PAPER_COLUMNS, run_retriever
 from ideation_space_eval.retrieval.systems import System, describe
 from ideation_space_eval.rules import PriorWork, fitted_queries, keep_prior_work, pair_ids
@@ -64,7 +63,7 @@ def make_run(
         results = run_retriever(system.plugin, papers, queries, prior_work, k)
     else:
         search = indexes.search(system.input)
-        found = METHODS[str(system.method)].rank(search, k)
+        found = system.rank(search, k)
         rows = np.repeat(np.arange(len(found)), [len(hits.papers) for hits in found])
         results = pa.table(
             {

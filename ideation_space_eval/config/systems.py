@@ -60,7 +60,7 @@ class FacetSettings(Section):
     heads: Literal["default", "none"] | ExistingPath = Field(
         "default",
         union_mode="left_to_right",
-        description="A file from `ideation train`. The default is the shipped heads, for the default model only.",
+        description="A file from `ideation train`. By default the shipped heads, if the model is the default.",
     )
     models: tuple[Model, Model, Model] | None = Field(
         None, description="Three encoders by name or folder, for problem, method and findings."
@@ -70,6 +70,9 @@ class FacetSettings(Section):
 class RetrievalSettings(Section):
     systems: tuple[str, ...] = Field(
         ("bm25", "dense", "hybrid", "facet-union"), description="Built-in systems to run beside your own."
+    )
+    ranker: ExistingPath | None = Field(
+        None, description="A file from `ideation train --ranker`, in place of the shipped weights of `best`."
     )
     k: tuple[Annotated[int, Field(ge=1, le=10_000)], ...] = Field(
         (3, 9, 10, 30, 90), min_length=1, description="The depths at which runs are scored."

@@ -37,7 +37,7 @@ class TextEncoder:
     def __init__(
         self, workspace: Workspace, spec: EncoderSpec, role: str, pools_facets: bool = False
     ) -> None:
-        """`role` is "query" or "document". With `pools_facets`, texts are `paper_text`s and give four views."""
+        """`role` is "query" or "document". With `pools_facets`, a `paper_text` gives four views."""
         self.workspace, self.spec, self.role, self.pools_facets = workspace, spec, role, pools_facets
         self.views = VIEWS if pools_facets else VIEWS[:1]
 
@@ -47,7 +47,7 @@ class TextEncoder:
         return VectorCache(self.workspace.vectors / key)
 
     def save(self, texts: Sequence[str], paths: Sequence[Path]) -> list[str]:
-        """Writes a (texts, dimensions) matrix per view, encoding only new texts. Returns what to tell the user."""
+        """Writes a (texts, dimensions) matrix per view, encoding only new texts. Returns facts to report."""
         self.cache.add(self.cache.missing(texts), self.encode)
         matrices: list[np.memmap] = []
         n_cut = n_zero = 0
@@ -64,10 +64,15 @@ class TextEncoder:
             [f"{n_zero:,} of {len(texts):,} texts have a zero vector, and so similarity 0"] if n_zero else []
         )
         if n_cut:
-            facts.append(
-                f"{n_cut:,} of {len(texts):,} texts cut at {self.spec.max_tokens or self.reader.max_tokens} tokens"
-            )
+            limit = self.spec.max_tokens or self.reader.max_tokens
+            facts.append(f"{n_cut:,} of {len(texts):,} texts cut at {limit} tokens")
         return facts
+
+    def cached(self, texts: Sequence[str]) -> np.ndarray:
+        """Shape (texts, views, dimensions), in memory, encoding only new texts."""
+        self.cache.add(self.cache.missing(texts), self.encode)
+        positions, vectors, _ = map(np.concatenate, zip(*self.cache.gather(texts), strict=True))
+        return vectors[np.argsort(positions)]
 
     def encode(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Vectors of shape (texts, views, dimensions), and whether each text was cut."""
@@ -80,7 +85,8 @@ class TextEncoder:
             )
             if vectors.ndim != 2 or len(vectors) != len(texts):
                 raise IdeationError(
-                    f"{self.spec.model} gave shape {vectors.shape} for {len(texts)} texts. Return one row per text."
+                    f"{self.spec.model} gave shape {vectors.shape} for {len(texts)} texts. "
+                    "Return one row per text."
                 )
             vectors, is_cut = unit(vectors)[:, None], np.zeros(len(texts), bool)
         for row in np.flatnonzero(~np.isfinite(vectors).all((1, 2))):

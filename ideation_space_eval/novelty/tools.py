@@ -50,11 +50,7 @@ class Tools:
     def encode(self, spec: EncoderSpec, texts: Sequence[str], pools_facets: bool = False) -> np.ndarray:
         """Shape (texts, views, dimensions). More than one call's worth goes through the vector cache."""
         encoder = self.encoder(spec, pools_facets)
-        if len(texts) <= TEXTS_PER_CALL:
-            return encoder.encode(texts)[0]
-        encoder.cache.add(encoder.cache.missing(texts), encoder.encode)
-        positions, vectors, _ = map(np.concatenate, zip(*encoder.cache.gather(texts), strict=True))
-        return vectors[np.argsort(positions)]
+        return encoder.encode(texts)[0] if len(texts) <= TEXTS_PER_CALL else encoder.cached(texts)
 
     def encode_facet(self, facet: str, texts: Sequence[str]) -> np.ndarray:
         """Statements of one facet, as vectors in the space of that facet's index."""

@@ -3,11 +3,12 @@
 from pydantic import BaseModel
 
 from ideation_space_eval.encoding.encoder import input_texts
+from ideation_space_eval.retrieval.citations import CitationGraph
 from ideation_space_eval.retrieval.lexical import LexicalIndex
 from ideation_space_eval.retrieval.search import Search, load_views
 from ideation_space_eval.rules import PriorWork
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
-from ideation_space_eval.tables.sources import PAPERS
+from ideation_space_eval.tables.sources import CITATIONS, PAPERS
 from ideation_space_eval.workspace.build import Stored
 
 
@@ -18,9 +19,12 @@ class Indexes(BaseModel):
     lexical: dict[str, Stored]
     paper_views: list[Stored]
     query_views: list[Stored]
+    citations: Stored | None = None
 
     def search(self, input: str = "both") -> Search:
-        papers, queries = self.corpus.read(PAPERS, ["paper_id", "published"]), self.queries.read(QUERIES)
+        texts = ["title", "abstract"] * ("titles" in self.lexical)  # the ranker reads the query's neighbours
+        papers = self.corpus.read(PAPERS, ["paper_id", "published", *texts])
+        queries = self.queries.read(QUERIES)
         return Search(
             papers,
             PriorWork.of(papers, queries, self.own_versions.read(OWN_VERSIONS)),
@@ -28,4 +32,5 @@ class Indexes(BaseModel):
             load_views(*(artifact.folder for artifact in self.query_views)),
             load_views(*(artifact.folder for artifact in self.paper_views)),
             {kind: LexicalIndex.load(artifact.folder) for kind, artifact in self.lexical.items()},
+            CitationGraph(self.citations.read(CITATIONS), papers["paper_id"]) if self.citations else None,
         )

@@ -16,6 +16,7 @@ from Stemmer import Stemmer
 
 K1, B = 1.5, 0.75
 TEXTS_PER_CHUNK = 50_000
+FIRST_USES = 12
 STOP_WORDS = frozenset(
     "a an and are as at be but by for if in into is it no not of on or such that the their then "  # noqa: SIM905 (a list would fill a screen)
     "there these they this to was will with".split()
@@ -36,10 +37,13 @@ def terms_of(texts: Sequence[str], pairs: bool = False) -> tuple[np.ndarray, np.
     indices = words.indices.to_numpy()
     is_kept = is_term[indices]
     rows, terms = pc.list_parent_indices(lists).to_numpy()[is_kept], hashes[indices[is_kept]]
-    if pairs:
-        is_pair = rows[1:] == rows[:-1]
-        return rows[1:][is_pair], (terms[:-1] * np.uint64(31) + terms[1:])[is_pair]
-    return rows, terms
+    return paired(rows, terms) if pairs else (rows, terms)
+
+
+def paired(rows: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From the occurrences of words to those of pairs of neighbouring words."""
+    is_pair = rows[1:] == rows[:-1]
+    return rows[1:][is_pair], (terms[:-1] * np.uint64(31) + terms[1:])[is_pair]
 
 
 class LexicalIndex(NamedTuple):
@@ -82,17 +86,43 @@ class LexicalIndex(NamedTuple):
 
     def scores(self, texts: Sequence[str], end: int, pairs: bool = False) -> np.ndarray:
         """Shape (texts, end): each text's score for the first `end` papers."""
-        found, counts = _counts(texts, pairs)
-        columns = np.searchsorted(self.terms, found)
-        scores = np.zeros((len(texts), end), np.float32)
-        is_known = self.terms.take(columns, mode="clip") == found if len(self.terms) else found != found
-        for row, start, stop in zip(scores, counts.indptr, counts.indptr[1:], strict=False):
-            for term, count in zip(counts.indices[start:stop], counts.data[start:stop], strict=True):
-                if is_known[term]:
-                    first, last = self.starts[columns[term] : columns[term] + 2]
-                    last = first + self.papers[first:last].searchsorted(np.int32(end))
-                    np.add.at(row, self.papers[first:last], count * self.weights[first:last])
+        rows, terms = terms_of(texts, pairs)
+        parts = np.split(terms, rows.searchsorted(range(1, len(texts))))
+        return np.stack([self.match(*np.unique(part, return_counts=True), end) for part in parts])
+
+    def match(self, terms: np.ndarray, importance: np.ndarray, end: int) -> np.ndarray:
+        """Shape (end,): the score for a query of these distinct terms, each counted `importance` times."""
+        columns, is_known = self._look_up(terms)
+        scores = np.zeros(end, np.float32)
+        for column, times in zip(columns[is_known].tolist(), importance[is_known].tolist(), strict=True):
+            first, last = self.starts[column : column + 2]
+            last = first + self.papers[first:last].searchsorted(np.int32(end))
+            np.add.at(scores, self.papers[first:last], times * self.weights[first:last])
         return scores
+
+    def rarity(self, terms: np.ndarray) -> np.ndarray:
+        """About each term's inverse document frequency; 0 for one that no paper has."""
+        columns, is_known = self._look_up(terms)
+        rarity = np.zeros(len(terms), np.float32)
+        rarity[is_known] = self.weights[self.starts[columns[is_known]]]
+        return rarity
+
+    def origins(self, terms: np.ndarray, importance: np.ndarray, end: int) -> np.ndarray:
+        """Shape (end,): credit for these terms, given to the first few papers that used each.
+
+        The paper that coined a name or phrase is prior work to all who use it, yet BM25 favours followers.
+        """
+        columns, is_known = self._look_up(terms)
+        columns, turns = columns[is_known], np.arange(FIRST_USES)
+        places = self.starts[columns, None] + turns
+        term, turn = np.nonzero(places < self.starts[columns + 1, None])
+        places = places[term, turn]
+        credit = importance[is_known][term] * self.weights[places] ** 2 / np.sqrt(1 + turn)
+        return np.bincount(self.papers[places], credit, end)[:end].astype(np.float32)
+
+    def _look_up(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        columns = np.searchsorted(self.terms, terms)
+        return columns, self.terms.take(columns, mode="clip") == terms if len(self.terms) else terms != terms
 
 
 def _counts(texts: Sequence[str], pairs: bool) -> tuple[np.ndarray, sparse.csr_array]:

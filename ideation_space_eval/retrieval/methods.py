@@ -8,6 +8,7 @@ import numpy as np
 
 from ideation_space_eval.encoding.roles import FACETS
 from ideation_space_eval.retrieval.search import TRANSITIONS, Hits, Search
+from ideation_space_eval.retrieval.words import TERM_INDEXES
 
 Rank = Callable[[Search, int], list[Hits]]
 
@@ -35,7 +36,7 @@ def fused(*indexes: str) -> Rank:
 
 
 def interleaved(*indexes: str) -> Rank:
-    """The paper's union, filled to k: the lists take turns, and repeats are skipped. Scores are never fused."""
+    """The paper's union, filled to k: the lists take turns, skipping repeats. Scores are never fused."""
 
     def interleave(lists: tuple[Hits, ...], k: int) -> Hits:
         turns = zip_longest(*(hits.papers for hits in lists))
@@ -50,10 +51,17 @@ def interleaved(*indexes: str) -> Rank:
     return rank
 
 
+def most_cited(search: Search, k: int) -> list[Hits]:
+    """Blind to the query: what any system that reads citations must beat."""
+    assert search.graph
+    limits = enumerate(zip(search.prior_work.ends.tolist(), search.prior_work.own, strict=True))
+    return [search.best(search.masked(search.graph.counts(end, own), row), k) for row, (end, own) in limits]
+
+
 @dataclass(frozen=True)
 class Method:
-    rank: Rank
-    needs: tuple[str, ...]  # of "words", "vectors" and "facets"
+    rank: Rank | None  # None for the learned ranker, whose weights the system names
+    needs: tuple[str, ...]  # of the keys of TERM_INDEXES, "vectors", "facets" and "citations"
 
 
 METHODS = {
@@ -64,4 +72,8 @@ METHODS = {
     "trained": Method(single("trained"), ("vectors", "facets")),
     "facet-union": Method(interleaved(*FACETS), ("facets",)),
     "transitions": Method(interleaved(*TRANSITIONS), ("facets",)),
+    "best": Method(None, (*TERM_INDEXES, "citations", "vectors")),
+    "best-text": Method(None, (*TERM_INDEXES, "vectors")),
+    "best-lexical": Method(None, (*TERM_INDEXES, "citations")),
+    "popularity": Method(most_cited, ("citations",)),
 }

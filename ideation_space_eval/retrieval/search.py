@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.encoding.pooling import unit
+from ideation_space_eval.retrieval.citations import CitationGraph
 from ideation_space_eval.retrieval.lexical import LexicalIndex
 from ideation_space_eval.rules import PriorWork
 
@@ -42,6 +43,7 @@ class Search:
     query_views: Mapping[str, np.ndarray] = field(default_factory=dict)
     paper_views: Mapping[str, np.ndarray] = field(default_factory=dict)
     lexical: Mapping[str, LexicalIndex] = field(default_factory=dict)
+    graph: CitationGraph | None = None
 
     def top(self, index: str, k: int) -> list[Hits]:
         """Each query's best k papers in one index: "words", a view or a transition."""

@@ -18,6 +18,8 @@ from ideation_space_eval.encoding.spec import (
 from ideation_space_eval.errors import IdeationError, unknown
 from ideation_space_eval.plugins import Plugin
 from ideation_space_eval.retrieval.methods import METHODS
+from ideation_space_eval.retrieval.ranker import SHIPPED, Ranker
+from ideation_space_eval.retrieval.search import Hits, Search
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class System:
     encoder: EncoderSpec | None = None
     pools_facets: bool = False
     facets: FacetSpec | None = None
+    ranker: Path | None = None
     plugin: Plugin | None = None
     run: tuple[Path, ...] = ()
     uses_citations: bool = False
@@ -46,6 +49,11 @@ class System:
     @property
     def needs(self) -> tuple[str, ...]:
         return METHODS[self.method].needs if self.method else ()
+
+    def rank(self, search: Search, k: int) -> list[Hits]:
+        rank = Ranker.load(self.ranker).rank if self.ranker else METHODS[str(self.method)].rank
+        assert rank
+        return rank(search, k)
 
 
 def configured_systems(config: Config, folder: Path) -> list[System]:
@@ -90,7 +98,29 @@ def _with_fine_tuning(system: System) -> System:
     return system
 
 
+def default_encoder(config: Config, folder: Path) -> EncoderSpec:
+    """What a ranker's weights are fitted for, whatever `[encoder]` says."""
+    return resolve_encoder(EncoderSettings(), config.llm, folder)
+
+
+def _learned(system: System, config: Config, folder: Path) -> System:
+    path = config.retrieval.ranker or SHIPPED
+    ranker = Ranker.load(path)
+    system = replace(system, ranker=path, trained_on=ranker.trained_on, training_ids=ranker.training_ids)
+    if "vectors" not in system.needs:
+        return system
+    return replace(system, encoder=default_encoder(config, folder), pools_facets=True)
+
+
 def _built_in(system: System, config: Config, folder: Path) -> System:
+    has_graph = bool(config.corpus.citations or config.corpus.semantic_scholar)
+    system = replace(system, uses_citations=has_graph and "citations" in system.needs)
+    if system.method == "popularity" and not has_graph:
+        raise IdeationError(
+            "'popularity' counts citations. Give `citations` under [corpus], or leave it out."
+        )
+    if not METHODS[str(system.method)].rank:
+        return _learned(system, config, folder)
     if not {"vectors", "facets"} & set(system.needs):
         return system
     encoder = resolve_encoder(config.encoder, config.llm, folder)
