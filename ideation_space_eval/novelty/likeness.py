@@ -7,15 +7,17 @@ from ideation_space_eval.retrieval.lexical import K1, terms_of
 from ideation_space_eval.retrieval.search import Search
 
 
-def likeness(search: Search, rows: np.ndarray, end: int) -> np.ndarray:
-    """Shape (rows, end), about 1 for a copy: the mean of the cosine and of BM25 as a share of a copy's."""
-    return (search.scores("whole", rows, end) + _word_shares(search, rows, end)) / 2
+def likeness(search: Search, rows: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+    """The mean of the whole texts' cosines and of BM25 as a share of a copy's, so about 1 for a copy."""
+    copies = np.array([[_copy_score(search, search.texts[row])] for row in rows], np.float32)
+    return (cosines + search.scores("words", rows, cosines.shape[1]) / copies) / 2
 
 
 def match(search: Search, tools: Tools) -> Scores:
     values = np.empty(len(search.texts))
     for rows, end in search.blocks(n_indexes=4):
-        for row, scores in zip(rows, likeness(search, rows, end), strict=True):
+        block = likeness(search, rows, search.scores("whole", rows, end))
+        for row, scores in zip(rows, block, strict=True):
             values[row] = 1 - search.masked(scores, row).max(initial=-np.inf)
     return Scores(np.where(np.isfinite(values), values, np.nan))
 
@@ -29,15 +31,12 @@ def match_by_words(search: Search, tools: Tools) -> Scores:
     return Scores(1 - np.array(shares, float))
 
 
-def _word_shares(search: Search, rows: np.ndarray, end: int) -> np.ndarray:
-    copies = np.array([[_copy_score(search, search.texts[row])] for row in rows], np.float32)
-    return search.scores("words", rows, end) / copies
-
-
 def _copy_score(search: Search, text: str) -> float:
     """The BM25 score of a paper of average length that uses each term as often as the text does."""
     index = search.lexical["words"]
     terms, counts = np.unique(terms_of([text])[1], return_counts=True)
     first, last = (index.starts[index.terms.searchsorted(terms, side)] for side in ("left", "right"))
     rarity = np.log1p((len(search.papers) - (last - first) + 0.5) / (last - first + 0.5))
-    return float((rarity * counts**2 / (counts + K1)).sum()) or 1.0
+    # A few words are all found in many a paper, so a short text can match only a part of one.
+    shortness = max(1, len(index.papers) / len(search.papers) / max(len(terms), 1))
+    return float((rarity * counts**2 / (counts + K1)).sum() * shortness**0.5) or 1.0

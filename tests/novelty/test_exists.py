@@ -63,8 +63,9 @@ def test_twins_differ_in_nothing_but_the_version():
 
 
 def test_a_copy_has_a_likeness_of_about_one_and_no_prior_work_gives_no_score():
-    scores = likeness(search_for(TEXTS[3]), np.array([0]), 4)[0]
+    scores = likeness(search_for(TEXTS[3]), np.array([0]), np.eye(4)[[3]])[0]
     assert scores[3] == pytest.approx(1, abs=0.05) and scores[1] == 0
+    assert likeness(search_for("early"), np.array([0]), np.zeros((1, 4)))[0, 3] < 0.3  # a word is no copy
     for scorer in (match, match_by_words):
         assert np.isnan(scorer(search_for(TEXTS[3], end=0), None).values).all()
         assert np.isfinite(scorer(search_for("the"), None).values).all()

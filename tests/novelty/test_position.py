@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -18,12 +19,13 @@ from ideation_space_eval.flows.ground_truth import gather_evidence
 from ideation_space_eval.flows.position import prepare_position
 from ideation_space_eval.flows.rebuild_ground_truth import rebuild_ground_truth
 from ideation_space_eval.novelty.position import Positioner
-from ideation_space_eval.novelty.position.comparable import novelty_among
+from ideation_space_eval.novelty.position.comparable import new_facet, novelties, remoteness
 from ideation_space_eval.novelty.position.idea_file import read_idea
 from ideation_space_eval.novelty.position.sentences import matching_sentences
 from ideation_space_eval.novelty.position.shelf import link_to
 from ideation_space_eval.novelty.position.space import IdeaEncoder, position_system
 from ideation_space_eval.novelty.position.text import as_text
+from ideation_space_eval.publishing.summary import summary
 from ideation_space_eval.retrieval.search import load_views
 from ideation_space_eval.tables.existence import EXISTENCE_LEADERBOARD
 from ideation_space_eval.tables.sources import PAPERS
@@ -123,13 +125,31 @@ def test_mistakes_name_their_remedy(positioner, arguments, remedy):
 
 
 def test_percentile_is_the_share_of_comparable_papers_with_a_closer_neighbour():
-    angles = np.radians([0, 2, 20, 50, 91])  # the first four are 2, 2, 18 and 30 degrees from their nearest
-    vectors, idea = np.column_stack([np.cos(angles), np.sin(angles)]), np.array([0, 1])
-    for same, expected in [([], (0, 0)), ([4], (0, 100))]:
-        novelty = novelty_among(np.arange(4), np.arange(5), vectors, vectors @ idea, same)
+    def at(*degrees):
+        return np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+
+    vectors = at(0, 2, 20, 50, 91)  # the first four are 2, 2, 18 and 30 degrees from their nearest
+    for idea, same, expected in [(40, [], (50, 50)), (90, [], (0, 0)), (90, [4], (0, 100))]:
+        remote = remoteness(np.arange(4), np.arange(5), vectors, vectors @ at(idea)[0], same)
+        novelty = novelties({"whole": remote}, {})["overall"]
         assert (novelty.percentile, novelty.without_near_identical) == expected
-    between = np.array([np.cos(np.radians(40)), np.sin(np.radians(40))])
-    assert novelty_among(np.arange(4), np.arange(5), vectors, vectors @ between, []).percentile == 50
+
+
+def test_a_facet_is_not_new_for_being_plainly_worded_or_brief():
+    papers = np.random.default_rng(0).normal(size=(4, 100))
+
+    def answer(idea, method="word " * 40):
+        remote = dict(zip(("whole", *FACETS), np.column_stack([papers, idea, idea]), strict=True))
+        return new_facet(novelties(remote, dict.fromkeys(FACETS, "word " * 40) | {"method": method}))
+
+    assert answer([3, 3, 3, 3]) is None
+    assert answer([1, 0, 3, 1]) == "method"
+    assert answer([1, 0, 3, 1], "We prune.") is None
+
+
+def test_another_field_is_said_to_be_outside_the_corpus(positioner):
+    answer = positioner.position("Sourdough", "Le pain de seigle lève mieux après une nuit au frais.")
+    assert not answer.near_identical and any("may not cover" in note for note in answer.notes)
 
 
 def test_the_matching_sentence_shares_the_words_and_a_bare_title_has_none():
@@ -229,6 +249,7 @@ def test_the_existence_test_is_published_and_position_outlasts_a_new_ground_trut
     rebuild_ground_truth(str(workspace))
     board = dict(query(workspace, "select scorer, auroc from existence_leaderboard where dataset = '(all)'"))
     assert board["match"] == board["bm25"] == 1 and "nearest" in board
+    assert re.search(r"match +12 +1.000 \(1.000 to 1.000\)", summary(Workspace(workspace)))
     answer = open_workspace(workspace).position(SUBMISSIONS[4]["title"], SUBMISSIONS[4]["abstract"])
     assert answer.near_identical[0].paper_id == "v-tour-05" and "AUROC 1.00" in answer.trust["closest"]
     assert any("corpus has changed" in note for note in answer.notes)

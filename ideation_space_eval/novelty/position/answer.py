@@ -4,6 +4,8 @@ from datetime import date
 
 from pydantic import BaseModel
 
+OVERALL = "overall"
+
 
 class Match(BaseModel):
     paper_id: str
@@ -16,10 +18,9 @@ class Match(BaseModel):
 
 
 class Novelty(BaseModel):
-    """The percentage of comparable papers that are closer to another paper than the idea is to any."""
-
-    percentile: int
+    percentile: int  # of the distance from prior work, among comparable papers
     without_near_identical: int
+    is_brief: bool  # stated in so few words that a high percentile means nothing
 
 
 class Position(BaseModel):
@@ -31,7 +32,7 @@ class Position(BaseModel):
     near_identical: list[Match]
     closest: dict[str, list[Match]]  # `overall`, then each stated facet and each transition between two
     n_comparable: int
-    novelty: dict[str, Novelty]  # by facet
+    novelty: dict[str, Novelty]  # `overall`, then each stated facet
     new_facet: str | None  # None unless one stands out
     reviewer_percentile: int | None
     trust: dict[str, str]  # a line each for `closest`, `novelty` and `reviewers`

@@ -9,7 +9,7 @@ from ideation_space_eval.tables.existence import ALL, EXISTENCE_LEADERBOARD, THI
 from ideation_space_eval.workspace.artifacts import Artifact
 from ideation_space_eval.workspace.build import Build
 
-SHORT_ABSTRACT = 40  # words
+SHORT_ABSTRACT = 100  # words
 
 
 def is_short(abstract: str) -> bool:
@@ -41,12 +41,16 @@ def of_workspace(config: Config, build: Build | None, views: Container[str]) -> 
     return notes
 
 
-def of_idea(abstract: str, is_cut: bool, n_comparable: int) -> list[str]:
+def of_idea(abstract: str, is_cut: bool, is_outside: bool, n_comparable: int) -> list[str]:
     cases = {
-        "The text is much shorter than an abstract, which makes any idea look new. Say what the problem is, "
-        "what you do and what you expect, in a few sentences each.": is_short(abstract),
+        "The text is shorter than an abstract, which makes any idea look new. Give the problem, the method "
+        "and the findings that you expect a few sentences each, in the field's own terms.": is_short(
+            abstract
+        ),
         "The encoder read only the start of the text, though all its words were searched. "
         "A summary of 250 words is matched better.": is_cut,
+        "Nothing in the corpus is close. It may not cover this subject or language, and then the lists "
+        "and percentiles below mean little.": is_outside,
         "There are too few prior papers for percentiles.": n_comparable < FEWEST_COMPARABLE,
     }
     return [note for note, holds in cases.items() if holds]

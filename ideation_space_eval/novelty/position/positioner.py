@@ -13,12 +13,14 @@ from ideation_space_eval.ground_truth.versions import same_work
 from ideation_space_eval.ground_truth.words import words
 from ideation_space_eval.novelty.likeness import likeness
 from ideation_space_eval.novelty.position import caveats
-from ideation_space_eval.novelty.position.answer import Match, Novelty, Position
+from ideation_space_eval.novelty.position.answer import OVERALL, Match, Position
 from ideation_space_eval.novelty.position.comparable import (
     FEWEST_COMPARABLE,
     N_COMPARABLE,
     POOL,
-    novelty_among,
+    new_facet,
+    novelties,
+    remoteness,
     top,
 )
 from ideation_space_eval.novelty.position.sentences import matching_sentences
@@ -30,11 +32,10 @@ from ideation_space_eval.rules import PriorWork
 from ideation_space_eval.workspace.build import Build, PositionIndex
 from ideation_space_eval.workspace.layout import Workspace
 
-OVERALL = "overall"
 SHOWN = 3
 SUSPECTS = 20  # the closest papers, whose wording is compared with the idea's
 NEAR_IDENTICAL = 0.65  # a likeness, for the default encoder only; docs/position.md says how it was chosen
-STANDS_OUT = 75  # the percentile from which a facet is called the new one
+OUTSIDE = 5  # standard deviations more remote than the comparable papers
 ONLY_ROW = np.array([0])
 NO_OWN_VERSIONS = [np.array([], int)]
 
@@ -72,8 +73,8 @@ class Positioner:
         prior_work = PriorWork(np.array([end]), NO_OWN_VERSIONS)
         search = Search(self._papers, prior_work, [text], idea.views, self._views, {"words": self._words})
         facets = [facet for facet in idea.statements if facet in self._views]
-        scores = {OVERALL: likeness(search, ONLY_ROW, end)[0]}
-        scores |= {facet: search.scores(facet, ONLY_ROW, end)[0] for facet in facets}
+        scores = {view: search.scores(view, ONLY_ROW, end)[0] for view in ("whole", *facets)}
+        scores[OVERALL] = likeness(search, ONLY_ROW, scores["whole"][None])[0]
 
         pool = top(scores[OVERALL], POOL)
         same = self._near_identical(title, abstract, pool[:SUSPECTS], scores[OVERALL])
@@ -85,11 +86,13 @@ class Positioner:
         hits |= self._transitions(search, np.array([*same, *comparable], int), facets, shown)
         closest = self._matches(hits, {OVERALL: text, **idea.statements}, same)
 
-        novelty = {
-            facet: novelty_among(comparable, pool, self._views[facet], scores[facet], list(same))
-            for facet in facets
-            if len(comparable) >= FEWEST_COMPARABLE
+        remote = {
+            view: remoteness(comparable, pool, self._views[view], scores[view], list(same))
+            for view in ("whole", *facets)
+            if idea.statements and len(comparable) >= FEWEST_COMPARABLE
         }
+        novelty = novelties(remote, idea.statements)
+        is_outside = bool(remote and remote["whole"][-2] > OUTSIDE)
         dated = self._dates[:end][~np.isnat(self._dates[:end])]
         return Position(
             title=" ".join(title.split()),
@@ -101,10 +104,10 @@ class Positioner:
             closest=closest,
             n_comparable=len(comparable),
             novelty=novelty,
-            new_facet=_new_facet(novelty),
+            new_facet=new_facet(novelty),
             reviewer_percentile=None,
             trust=self._trust,
-            notes=self._notes + caveats.of_idea(abstract, idea.is_cut, len(comparable)),
+            notes=self._notes + caveats.of_idea(abstract, idea.is_cut, is_outside, len(comparable)),
         )
 
     def _end_at(self, cutoff: date | None) -> int:
@@ -123,9 +126,8 @@ class Positioner:
         for at, paper in zip(suspects.tolist(), rows_at(self._papers, suspects).to_pylist(), strict=True):
             if reason := same_work(title, abstract, paper["title"], paper["abstract"]):
                 reasons[at] = reason
-            elif caveats.is_short(abstract):  # a few words are all found in many a paper
-                if words(title) == words(paper["title"]) != []:
-                    reasons[at] = "same title"
+            elif caveats.is_short(abstract) and words(title) == words(paper["title"]) != []:
+                reasons[at] = "same title"
             elif self._is_default and scores[at] >= NEAR_IDENTICAL:
                 reasons[at] = "like meaning and words"
         return reasons
@@ -187,8 +189,3 @@ def _as_date(before: date | str | None) -> date | None:
         return date.fromisoformat(before.strip())
     except ValueError:
         raise IdeationError(f"The cut-off {before!r} is no day. Write it as in 2024-10-01.") from None
-
-
-def _new_facet(novelty: Mapping[str, Novelty]) -> str | None:
-    newest = max(novelty, key=lambda facet: novelty[facet].percentile, default=None)
-    return newest if newest and novelty[newest].percentile >= STANDS_OUT else None

@@ -2,13 +2,13 @@
 
 from textwrap import fill
 
-from ideation_space_eval.novelty.position.answer import Match, Novelty, Position
+from ideation_space_eval.novelty.position.answer import OVERALL, Match, Novelty, Position
 from ideation_space_eval.publishing.formats import one_line
 
 WIDTH = 110
 MOST_CHARACTERS = 400  # of a statement or a sentence
 HEADINGS = {
-    "overall": "Closest prior work",
+    OVERALL: "Closest prior work",
     "problem": "Closest problem",
     "method": "Closest method",
     "findings": "Closest findings",
@@ -23,7 +23,7 @@ def as_text(position: Position) -> str:
     for name, matches in position.closest.items():
         papers = [line for match in matches for line in _paper(match, is_repeat=match.paper_id in seen)]
         seen |= {match.paper_id for match in matches}
-        parts.append([HEADINGS[name], *papers, *[_trust(position.trust["closest"])] * (name == "overall")])
+        parts.append([HEADINGS[name], *papers, *[_trust(position.trust["closest"])] * (name == OVERALL)])
     parts += [_novelty(position), _reviewers(position)]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
@@ -60,20 +60,21 @@ def _novelty(position: Position) -> list[str]:
     if not position.novelty:
         return []
     answer = f"the {position.new_facet}" if position.new_facet else "none stands out"
-    return [
-        f"Which facet is new: {answer}",
-        f"  Further from prior work than this share of {position.n_comparable} papers on the same subject:",
-        *(
-            f"  {facet.capitalize():<10}{_percentiles(novelty)}"
-            for facet, novelty in position.novelty.items()
-        ),
-        _trust(position.trust["novelty"]),
-    ]
+    scale = (
+        f"Percentiles of distance from prior work, among {position.n_comparable} papers on the same subject. "
+        "A facet's is for the distance that it adds to the overall one."
+    )
+    rows = (f"  {name.capitalize():<10}{_percentile(novelty)}" for name, novelty in position.novelty.items())
+    return [f"Which facet is new: {answer}", _wrapped(scale, "  "), *rows, _trust(position.trust["novelty"])]
 
 
-def _percentiles(novelty: Novelty) -> str:
-    apart = f"  ({novelty.without_near_identical}% with the near-identical work set aside)"
-    return f"{novelty.percentile:>3}%" + apart * (novelty.without_near_identical != novelty.percentile)
+def _percentile(novelty: Novelty) -> str:
+    apart = f"  ({novelty.without_near_identical} with the near-identical work set aside)"
+    return (
+        f"{novelty.percentile:>3}"
+        + apart * (novelty.without_near_identical != novelty.percentile)
+        + "  (stated too briefly to be called new)" * novelty.is_brief
+    )
 
 
 def _reviewers(position: Position) -> list[str]:
