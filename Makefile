@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test check fmt docs lock bench
+.PHONY: run test check fmt docs lock
 
 run: $(INSTALLED)  ## Evaluate the bundled sample in ./tour
 	test -f tour/ideation.toml || $(BIN)/ideation init tour
@@ -23,7 +23,12 @@ fmt: $(INSTALLED)
 docs: $(INSTALLED)  ## Rewrite the generated pages
 	$(BIN)/python -m ideation_space_eval.publishing.docs
 
+lock:  ## Pin what is installed now. A local label such as +cpu would hold on one platform only.
+	$(BIN)/uv pip freeze --python $(BIN)/python --exclude-editable | sed 's/+.*//' > requirements.lock
+
+# pip takes PyTorch, so that its own settings can choose a CPU build. uv is much quicker for the rest.
 $(INSTALLED): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --constraint requirements.lock --editable ".[dev]"
+	$(BIN)/pip install --quiet --no-compile --no-deps --constraint requirements.lock torch uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable ".[dev]"
 	touch $@

@@ -60,7 +60,7 @@ class FacetSettings(Section):
     heads: Literal["default", "none"] | ExistingPath = Field(
         "default",
         union_mode="left_to_right",
-        description="A file from `ideation train`. By default the shipped heads, if the model is the default.",
+        description="A file from `ideation train`. The default model has heads that ship with it.",
     )
     models: tuple[Model, Model, Model] | None = Field(
         None, description="Three encoders by name or folder, for problem, method and findings."
