@@ -14,7 +14,9 @@ from ideation_space_eval.workspace.layout import Workspace
 def opened(folder: str | None) -> Iterator[tuple[Workspace, Config]]:
     workspace = Workspace.open(folder)
     with workspace.locked():
-        yield workspace, load_config(workspace.config)
+        config = load_config(workspace.config)
+        workspace.cluster = config.cluster
+        yield workspace, config
 
 
 def finish(workspace: Workspace, config: Config, truth: GroundTruth, results: Results | None) -> str:

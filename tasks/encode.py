@@ -1,6 +1,7 @@
 """Vectors for the corpus or for a dataset's queries, as matrices in the order of their rows."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,11 +18,13 @@ from ideation_space_eval.tables.accounting import NOTICES
 from ideation_space_eval.tables.facets import FACET_TEXTS
 from ideation_space_eval.tables.queries import QUERIES
 from ideation_space_eval.tables.sources import PAPERS
+from ideation_space_eval.tasks.shards import spread
 from ideation_space_eval.tasks.step import step
 from ideation_space_eval.workspace.artifacts import Artifact, Output
 from ideation_space_eval.workspace.layout import Workspace
 
 CORPUS = "the corpus"
+TEXTS_PER_SHARD = 2_000
 
 
 def views_of(workspace: Workspace, system: System, name: str, source: Artifact) -> list[Artifact]:
@@ -47,7 +50,7 @@ def encode(
 ) -> None:
     encoder = TextEncoder(out.workspace, spec, _role(source), pools_facets)
     paths = [out.folder / f"{view}.npy" for view in encoder.views]
-    facts = encoder.save(input_texts(_rows(source), input), paths)
+    facts = _save(encoder, input_texts(_rows(source), input), paths)
     out.write(NOTICES, [{"notice": f"{spec.model} on {name} ({input}): {fact}."} for fact in facts])
 
 
@@ -62,7 +65,7 @@ def decompose(out: Output, name: str, source: Artifact, rewriter: LlmSettings | 
 
         rewrites = rewrite_facets(Llm(rewriter, out.workspace.raw), texts)
         if failed := rewrites.count(None):
-            notice = f"{rewriter.model} gave no usable rewrite of {failed:,} texts of {name}, split by role instead."
+            notice = f"{rewriter.model} could not rewrite {failed:,} texts of {name}, split by role instead."
             out.write(NOTICES, [{"notice": notice}])
     facets = [rewrite or facet_texts(text) for rewrite, text in zip(rewrites, texts, strict=True)]
     columns = dict(zip(FACETS, zip(*facets, strict=True), strict=True))
@@ -84,8 +87,10 @@ def encode_facets(
     rows = rows.take(pc.index_in(ids, rows["item_id"]))
     notices = []
     for facet, spec in zip(FACETS, specs, strict=True):
-        facts = TextEncoder(out.workspace, spec, _role(source)).save(
-            rows[facet].to_pylist(), [out.folder / f"{facet}.npy"]
+        facts = _save(
+            TextEncoder(out.workspace, spec, _role(source)),
+            rows[facet].to_pylist(),
+            [out.folder / f"{facet}.npy"],
         )
         notices += [{"notice": f"{spec.model} on {name} ({facet}): {fact}."} for fact in facts]
     out.write(NOTICES, notices)
@@ -94,6 +99,17 @@ def encode_facets(
 @step("Apply the trained heads to {name}")
 def project(out: Output, name: str, views: Sequence[Artifact], heads: Path) -> None:
     Heads.load(heads).project_into(out.folder, load_views(*(artifact.folder for artifact in views)))
+
+
+def _save(encoder: TextEncoder, texts: Sequence[str], paths: Sequence[Path]) -> list[str]:
+    # Only local models go to a cluster: an endpoint's spending is capped in one process.
+    if (cluster := encoder.workspace.cluster) and encoder.spec.folder:
+        missing = encoder.cache.missing(texts)
+        shards = [
+            missing[start : start + TEXTS_PER_SHARD] for start in range(0, len(missing), TEXTS_PER_SHARD)
+        ]
+        spread(cluster, partial(encoder.cache.add, encode=encoder.encode), shards)
+    return encoder.save(texts, paths)
 
 
 def _role(source: Artifact) -> str:

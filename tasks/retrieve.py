@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.retrieval.outside import PAPER_COLUMNS, run_retriever
+from ideation_space_eval.retrieval.search import Hits
 from ideation_space_eval.retrieval.systems import System, describe
 from ideation_space_eval.rules import PriorWork, fitted_queries, keep_prior_work, pair_ids
 from ideation_space_eval.scoring.measures import rank_run
@@ -22,10 +23,13 @@ from ideation_space_eval.tables.sources import PAPERS
 from ideation_space_eval.tasks.index import index
 from ideation_space_eval.tasks.qrels import count_unknown_queries
 from ideation_space_eval.tasks.queries import query_ids
+from ideation_space_eval.tasks.shards import spread
 from ideation_space_eval.tasks.step import step
 from ideation_space_eval.workspace.artifacts import Artifact, Output
 from ideation_space_eval.workspace.build import GroundTruth
 from ideation_space_eval.workspace.layout import Workspace
+
+QUERIES_PER_SHARD = 250
 
 
 def retrieve(workspace: Workspace, system: System, truth: GroundTruth, dataset: str, k: int) -> Artifact:
@@ -62,13 +66,13 @@ def make_run(
         prior_work = PriorWork.of(papers, queries, indexes.own_versions.read(OWN_VERSIONS))
         results = run_retriever(system.plugin, papers, queries, prior_work, k)
     else:
-        search = indexes.search(system.input)
-        found = system.rank(search, k)
+        found = _search(out.workspace.cluster, system, indexes, k)
+        paper_ids = indexes.corpus.read(PAPERS, ["paper_id"])["paper_id"]
         rows = np.repeat(np.arange(len(found)), [len(hits.papers) for hits in found])
         results = pa.table(
             {
                 "query_id": pa.array(query_ids(indexes.queries)).take(rows),
-                "doc_id": search.papers["paper_id"].take(np.concatenate([hits.papers for hits in found])),
+                "doc_id": paper_ids.take(np.concatenate([hits.papers for hits in found])),
                 "score": np.concatenate([hits.scores for hits in found]).astype(float),
             }
         )
@@ -76,6 +80,17 @@ def make_run(
     own_versions = indexes.own_versions.read(OWN_VERSIONS)
     trained = fitted_queries(system.training_ids, query_ids(indexes.queries), own_versions)
     out.write(TRAINING_QUERIES, [{"query_id": query_id} for query_id in trained], system=system.name)
+
+
+def _search(cluster: str | None, system: System, indexes: Indexes, k: int) -> list[Hits]:
+    def rank(rows: slice) -> list[Hits]:
+        return system.rank(indexes.search(system.input).of_queries(rows), k)
+
+    if not cluster:
+        return rank(slice(None))
+    starts = range(0, len(query_ids(indexes.queries)), QUERIES_PER_SHARD)
+    parts = spread(cluster, rank, [slice(start, start + QUERIES_PER_SHARD) for start in starts])
+    return [hits for part in parts for hits in part]
 
 
 @step("Carry over the run of {name} for {dataset}")

@@ -25,6 +25,7 @@ class Config(Section):
     notice: str | None = Field(None, description="A sentence that is shown with all results.")
     frozen: str | None = Field(None, description="Evaluate against this frozen ground truth, not the latest.")
     csfcube: ExistingPath | None = Field(None, description="CSFCube's folder, to evaluate on it as well.")
+    cluster: str | None = Field(None, description="A Dask scheduler's address, to encode and search there.")
     corpus: CorpusSettings = Field(description="The papers that can be retrieved.")
     submissions: dict[str, SubmissionSettings] = Field({}, description="A dataset of queries, by name.")
     labels: dict[str, LabelSettings] = Field({}, description="A label set: which papers are relevant.")
@@ -57,7 +58,8 @@ def load_config(path: Path) -> Config:
         ) from None
     except ValidationError as error:
         faults = (
-            f"{path}, {'.'.join(map(str, fault['loc'])) or 'top level'}: {fault['msg'].removeprefix('Value error, ')}"
+            f"{path}, {'.'.join(map(str, fault['loc'])) or 'top level'}: "
+            f"{fault['msg'].removeprefix('Value error, ')}"
             for fault in error.errors()
         )
         raise IdeationError("\n".join(faults)) from None

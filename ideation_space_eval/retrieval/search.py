@@ -1,7 +1,7 @@
 """Exact search of each query's prior work, by words or by any view of the vectors."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -44,6 +44,14 @@ class Search:
     paper_views: Mapping[str, np.ndarray] = field(default_factory=dict)
     lexical: Mapping[str, LexicalIndex] = field(default_factory=dict)
     graph: CitationGraph | None = None
+
+    def of_queries(self, rows: slice) -> "Search":
+        return replace(
+            self,
+            prior_work=PriorWork(self.prior_work.ends[rows], self.prior_work.own[rows]),
+            texts=self.texts[rows],
+            query_views={view: vectors[rows] for view, vectors in self.query_views.items()},
+        )
 
     def top(self, index: str, k: int) -> list[Hits]:
         """Each query's best k papers in one index: "words", a view or a transition."""

@@ -33,6 +33,9 @@ class Workspace:
         self.prefect = self.cache / "prefect"
         self.last_build = self.cache / "build.json"
         self._format = self.folder / ".format-version"
+        self.cluster: str | None = (
+            None  # where steps send their shards; it shapes no result, so no key has it
+        )
         # What steps have made or reused through this object: the content of the build in hand.
         self.used: dict[Path, Artifact] = {}
 
