@@ -1,4 +1,4 @@
-# `ideation serve` registers these for its workspace. To do it by hand, see docs/schedule.md.
+# `ideation serve` registers these for its workspace: see docs/schedule.md.
 name: ideation-space-eval
 
 # Workers import the flows from the installed package.

@@ -10,6 +10,7 @@ from pathlib import Path
 import yaml
 from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.actions import WorkPoolCreate, WorkPoolUpdate
+from prefect.client.schemas.responses import DeploymentResponse
 from prefect.exceptions import ObjectAlreadyExists, ObjectNotFound
 from prefect.workers.process import ProcessWorker
 
@@ -32,15 +33,18 @@ def deploy(workspace: Workspace, is_own_server: bool) -> str:
             raise IdeationError(
                 "No Prefect server answers at PREFECT_API_URL. Start it, or unset that to have one started."
             )
-        # A server's state moves with its workspace, so there the owner on record may be our old path.
-        if _claim(client, pool, flows, folder) - {folder} and not is_own_server:
-            suffix = f"-{digest(folder)[:8]}"
-            _claim(client, pool + suffix, [], folder)
-        elif is_own_server:
+        owners = {_claim(client, pool, folder)}
+        owners |= {found.parameters.get("workspace", "") for name in flows if (found := _find(client, name))}
+        if is_own_server:  # its state moves with its workspace, so the owner on record may be our old path
             client.update_work_pool(pool, WorkPoolUpdate(description=OWNER + folder))
-    for deployment in declared["deployments"]:
-        deployment["name"] += suffix
-        deployment["work_pool"]["name"] += suffix
+        elif owners != {folder}:
+            suffix = f"-{digest(folder)[:8]}"
+            _claim(client, pool + suffix, folder)
+        for deployment in declared["deployments"]:
+            if _find(client, deployment["name"], suffix):
+                del deployment["schedules"]  # the user may have changed, paused or deleted them since
+            deployment["name"] += suffix
+            deployment["work_pool"]["name"] += suffix
     _prefect_deploy(declared)
     say("Registered. To start a run now:")
     for name in flows:
@@ -48,19 +52,21 @@ def deploy(workspace: Workspace, is_own_server: bool) -> str:
     return pool + suffix
 
 
-def _claim(client: SyncPrefectClient, pool: str, flows: list[str], folder: str) -> set[str]:
-    """The workspaces that own the pool and the deployments. Of two starting at once, one makes the pool."""
+def _claim(client: SyncPrefectClient, pool: str, folder: str) -> str:
+    """The workspace that owns the pool. Of two starting at once, only one can make it."""
     with suppress(ObjectAlreadyExists):
         template = ProcessWorker.get_default_base_job_template()
         client.create_work_pool(
             WorkPoolCreate(name=pool, type="process", description=OWNER + folder, base_job_template=template)
         )
-    description = client.read_work_pool(pool).description or ""
-    owners = {description.removeprefix(OWNER)} if description.startswith(OWNER) else set()
-    for name in flows:
-        with suppress(ObjectNotFound):
-            owners.add(client.read_deployment_by_name(f"{name}/{name}").parameters.get("workspace") or folder)
-    return owners
+    return (client.read_work_pool(pool).description or "").removeprefix(OWNER)
+
+
+def _find(client: SyncPrefectClient, flow: str, suffix: str = "") -> DeploymentResponse | None:
+    try:
+        return client.read_deployment_by_name(f"{flow}/{flow}{suffix}")
+    except ObjectNotFound:
+        return None
 
 
 def _prefect_deploy(declared: object) -> None:

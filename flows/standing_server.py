@@ -1,5 +1,6 @@
 """The Prefect server of `ideation serve`, whose schedules and past runs outlast it."""
 
+import logging
 import os
 import signal
 import socket
@@ -15,6 +16,7 @@ from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.progress import say
 from ideation_space_eval.workspace.layout import Workspace
 
+HOSTS = ["127.0.0.1", "localhost"]
 STOP_SIGNALS = [signal.SIGINT, signal.SIGTERM]
 POINTER = "# Written by `ideation serve`, and removed when it stops.\n"
 
@@ -30,7 +32,7 @@ def standing_api(workspace: Workspace, port: int) -> Iterator[bool]:
     for number in STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)
     os.environ["IDEATION_WORKSPACE"] = str(workspace.folder)
-    origins = [f"http://{host}:{port}" for host in ("127.0.0.1", "localhost")]
+    origins = [f"http://{host}:{port}" for host in HOSTS]
     with ExitStack() as stack:
         try:
             stack.enter_context(FileLock(home / ".lock", blocking=False))
@@ -79,10 +81,11 @@ def _serving(listener: socket.socket, home: Path, origins: list[str]) -> Iterato
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
     from prefect.server.api.server import create_app
+    from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-    server = uvicorn.Server(
-        uvicorn.Config(create_app(final=True), log_level="warning", timeout_graceful_shutdown=5)
-    )
+    # A web page whose own name resolves to 127.0.0.1 would get round the allowed origins.
+    app = TrustedHostMiddleware(create_app(final=True), allowed_hosts=HOSTS)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5))
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     while not server.started:
@@ -94,6 +97,7 @@ def _serving(listener: socket.socket, home: Path, origins: list[str]) -> Iterato
     finally:
         APILogWorker.drain_all(timeout=10)
         EventsWorker.drain_all(timeout=10)
+        logging.disable()  # its services are cancelled in mid-query, and each would log a traceback
         server.should_exit = True
         thread.join(timeout=20)
 

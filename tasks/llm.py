@@ -51,7 +51,7 @@ def record_spending(workspace: Workspace) -> Artifact:
     return write_spending(workspace, Ledger(workspace.raw).spending().to_pylist())
 
 
-@step("label {dataset} ({label_set})")
+@step("Label {dataset} by {llm.model} as {label_set}")
 def judge_pairs(
     out: Output,
     label_set: str,
@@ -82,7 +82,7 @@ def judge_pairs(
         out.write(NOTICES, [{"notice": notice}])
 
 
-@step("record spending")
+@step("Record the spending", is_quiet=True)
 def write_spending(out: Output, totals: list[dict[str, Any]]) -> None:
     out.write(LLM_SPENDING, totals)
 

@@ -1,17 +1,33 @@
-"""A workspace from `init --venue`, with every service's address pointing at a stand-in."""
+"""A workspace from `init --venue`, with every service's address pointing at a stand-in.
+
+Tests get these fixtures with `pytest_plugins = ["tests.flows.live"]`. PYTEST_DONT_REWRITE
+"""
 
 import re
 
-from tests.stand_ins.openai import KEY
+import pytest
+
+from tests.stand_ins.openai import KEY, openai_environment
 from tests.stand_ins.openreview import PASSWORD
 
+pytest_plugins = ["tests.stand_ins.sample"]
 
-def live_workspace(ideation, folder, sources):
+
+@pytest.fixture
+def llm_api(monkeypatch):
+    with openai_environment(monkeypatch) as api:
+        yield api
+
+
+@pytest.fixture
+def live(ideation, tmp_path, sample_sources, llm_api):
+    """Its systems are lexical, so that nothing is encoded."""
+    folder = tmp_path / "live benchmark"
     done = ideation("init", folder, "--venue", "ICLR 2025")
     assert done.returncode == 0 and "export OPENAI_API_KEY" in done.stderr
     config = folder / "ideation.toml"
     text = re.sub(r"(?m)^systems = .*", 'systems = ["bm25", "bm25:title"]', config.read_text())
-    config.write_text(f"{text}\n{sources.toml}")
+    config.write_text(f"{text}\n{sample_sources.toml}")
     return folder
 
 
@@ -21,6 +37,8 @@ def edit(folder, old, new):
     (folder / "ideation.toml").write_text(text.replace(old, new))
 
 
-def files_with_secrets(folder):
+def files_with_secrets(*folders):
     secrets = re.compile("|".join([KEY, PASSWORD, "secret-token-"]).encode())
-    return [path for path in folder.rglob("*") if path.is_file() and secrets.search(path.read_bytes())]
+    files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+    assert files
+    return [path for path in files if secrets.search(path.read_bytes())]
