@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PAPERS ?= ../shared/data/corpus/papers-00.parquet
 
-.PHONY: run test check fmt docs lock
+.PHONY: run test soak check fmt docs bench lock
 
 run: $(INSTALLED)  ## Evaluate the bundled sample in ./tour
 	test -f tour/ideation.toml || $(BIN)/ideation init tour
@@ -10,6 +11,9 @@ run: $(INSTALLED)  ## Evaluate the bundled sample in ./tour
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+soak: $(INSTALLED)  ## The tests that are too slow for CI
+	$(BIN)/pytest -q -m soak
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -22,6 +26,12 @@ fmt: $(INSTALLED)
 
 docs: $(INSTALLED)  ## Rewrite the generated pages
 	$(BIN)/python -m ideation_space_eval.publishing.docs
+
+bench: $(INSTALLED)  ## Time our work beside the peers', on an idle machine
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable ".[bench]"
+	$(BIN)/python benchmarks/encoding.py $(PAPERS)
+	$(BIN)/python benchmarks/search.py
+	$(BIN)/python benchmarks/scoring.py
 
 lock:  ## Pin what is installed now. A local label such as +cpu would hold on one platform only.
 	$(BIN)/uv pip freeze --python $(BIN)/python --exclude-editable | sed 's/+.*//' > requirements.lock
