@@ -1,12 +1,12 @@
 """Spreads a step's work over a Dask cluster, whose workers see the workspace at the same path."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import as_completed
-from prefect.utilities.annotations import quote
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.progress import progress
@@ -25,8 +25,8 @@ def spread(cluster: str, work: Callable[[Shard], Result], shards: Sequence[Shard
 
     with DaskTaskRunner(address=cluster) as runner, progress("shards", len(shards)) as advance:
         try:
-            # Quoted, or Prefect would walk through every text in search of futures.
-            futures = [runner.submit(_run_shard, {"job": quote((work, shard))}) for shard in shards]
+            # Bound, or Prefect would walk through every text in search of futures.
+            futures = [runner.submit(_run_shard, {"job": partial(work, shard)}) for shard in shards]
         except (OSError, ValueError) as error:
             raise IdeationError(
                 f"No Dask scheduler at {cluster}: {error}. Start it, or mend `cluster`."
@@ -38,6 +38,5 @@ def spread(cluster: str, work: Callable[[Shard], Result], shards: Sequence[Shard
 
 
 @task(name="shard", cache_policy=NO_CACHE)
-def _run_shard(job: tuple[Callable[[Shard], Result], Shard]) -> Result:
-    work, shard = job
-    return work(shard)
+def _run_shard(job: Callable[[], Result]) -> Result:
+    return job()
