@@ -145,10 +145,8 @@ def correlate_scores(
     baselines: Sequence[str],
     subsets: Mapping[str, str],
 ) -> None:
-    from ideation_space_eval.scoring.correlation import (
-        novelty_board,
-        raters_ceiling,
-    )  # SciPy is slow to import
+    # SciPy is slow to import.
+    from ideation_space_eval.scoring.correlation import novelty_board, raters_ceiling
 
     rows = ideas.read(IDEAS, ["idea_id", "novelty", "ratings", "attributes"])
     ids = rows["idea_id"].to_pylist()

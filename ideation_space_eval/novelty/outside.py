@@ -14,7 +14,7 @@ def run_scorer(plugin: Plugin, papers: pa.Table, queries: pa.Table, prior_work: 
     ideas = queries.select(QUERY_COLUMNS).rename_columns({"query_id": "idea_id", "cutoff": "date"})
     scores = np.full(len(ideas), np.nan)
     for rows, corpus in by_cutoff(papers, prior_work):
-        # A score cannot be cleaned afterwards as a ranking can, so the whole group's own versions are withheld.
+        # Unlike a ranking, a score cannot be cleaned later, so the whole group's own versions are withheld.
         own = np.concatenate([prior_work.own[row] for row in rows])
         corpus = corpus.filter(~np.isin(np.arange(len(corpus)), own))
         if len(corpus):

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ideation_space_eval.llm.prompt import Prompt
 from ideation_space_eval.novelty.asking import GRAPH_PROMPT, JUDGE_PROMPT, graph_by_llm, judge
+from ideation_space_eval.novelty.best import TRAINED_ON, WEIGHTS, rate
 from ideation_space_eval.novelty.graph import graph
 from ideation_space_eval.novelty.likeness import match, match_by_words
 from ideation_space_eval.novelty.tools import Scores, Tools
@@ -30,6 +32,11 @@ def length(search: Search, tools: Tools) -> Scores:
     return Scores(np.array([len(text.split()) for text in search.texts], float))
 
 
+def best(search: Search, tools: Tools) -> Scores:
+    values = rate(search.texts)
+    return Scores(values, dict.fromkeys(np.flatnonzero(np.isnan(values)).tolist(), "no word of it is known"))
+
+
 @dataclass(frozen=True)
 class Method:
     score: Score
@@ -37,6 +44,8 @@ class Method:
     system: str | None = None  # the retrieval system whose index it searches
     prompt: Prompt[Any] | None = None
     is_baseline: bool = True
+    weights: Path | None = None
+    trained_on: str | None = None
 
 
 _GRAPH = "1 - the weighted mean of each statement's highest cosine to prior work."
@@ -49,6 +58,13 @@ SCORERS = {
     "bm25": Method(match_by_words, "1 - the best prior paper's BM25 score, as a share of a copy's.", "bm25"),
     "match": Method(match, "1 - the likeness of the closest prior paper, by vectors and words.", "hybrid"),
     "length": Method(length, "The number of words."),
+    "best": Method(
+        best,
+        "The novelty, from 1 to 4, that ICLR's reviewers tend to give work so worded.",
+        is_baseline=False,
+        weights=WEIGHTS,
+        trained_on=TRAINED_ON,
+    ),
     "graph": Method(graph, _GRAPH, "facet-union", is_baseline=False),
     "graph:llm": Method(graph_by_llm, _GRAPH, "facet-union", GRAPH_PROMPT, is_baseline=False),
     "judge": Method(judge, f"{_JUDGE}.", None, JUDGE_PROMPT),

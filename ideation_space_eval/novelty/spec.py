@@ -12,6 +12,7 @@ from ideation_space_eval.errors import IdeationError, unknown
 from ideation_space_eval.novelty.scorers import SCORERS
 from ideation_space_eval.plugins import Plugin
 from ideation_space_eval.retrieval.systems import System, describe, resolve_system
+from ideation_space_eval.workspace.files import content_digest
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class Scorer:
     llm: LlmSettings | None = None
     revision: str | None = None  # of its prompt or its weights
     column: str | None = None  # a confound's expression
-    training_ids: tuple[str, ...] = ()  # ideas that it may not score
+    # Ideas that it may not score. Its system's are not among them, as training for retrieval sees no rating.
+    training_ids: tuple[str, ...] = ()
 
     @property
     def is_baseline(self) -> bool:
@@ -41,11 +43,13 @@ def resolve_scorer(name: str, config: Config, folder: Path) -> Scorer:
         return _own_scorer(name, settings, folder)
     base, _, variant = name.partition(":")
     if base in ("nearest", "density") and variant:
-        system = _encoder_system(name, variant, config, folder)
-        return Scorer(name, system, base, training_ids=system.training_ids)
+        return Scorer(name, _encoder_system(name, variant, config, folder), base)
     if name not in SCORERS:
         raise unknown("novelty scorer", name, SCORERS)
     method = SCORERS[name]
+    if method.weights:
+        system = System(name, trained_on=method.trained_on)
+        return Scorer(name, system, name, revision=content_digest(method.weights))
     system = resolve_system(method.system, config, folder) if method.system else System(name)
     if method.prompt:
         return Scorer(name, system, name, config.llm.pinned(), method.prompt.hash)
@@ -87,6 +91,8 @@ def describe_scorer(scorer: Scorer) -> dict[str, object]:
         return row | {"description": f"The ideas' own column: {scorer.column}.", "input": None}
     if not scorer.method:
         return row | {"description": "Your own scorer.", "input": None}
+    if SCORERS[scorer.method].weights:
+        row["revision"] = scorer.revision
     if scorer.system.facets:
         row["graph_source"] = llm or "sentence roles"
     return row | {"description": SCORERS[scorer.method].description}

@@ -8,6 +8,8 @@ import numpy as np
 
 from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.encoding.encoder import TextEncoder
+from ideation_space_eval.encoding.heads import Heads
+from ideation_space_eval.encoding.pooling import VIEWS
 from ideation_space_eval.encoding.roles import FACETS
 from ideation_space_eval.encoding.spec import EncoderSpec
 from ideation_space_eval.encoding.vectors import TEXTS_PER_CALL
@@ -55,5 +57,7 @@ class Tools:
     def encode_facet(self, facet: str, texts: Sequence[str]) -> np.ndarray:
         """Statements of one facet, as vectors in the space of that facet's index."""
         assert self.system.facets and self.system.encoder
-        encoders = self.system.facets.encoders
-        return self.encode(encoders[FACETS.index(facet)] if encoders else self.system.encoder, texts)[:, 0]
+        encoders, heads = self.system.facets.encoders, self.system.facets.heads
+        vectors = self.encode(encoders[FACETS.index(facet)] if encoders else self.system.encoder, texts)[:, 0]
+        # A statement is its own whole text: it is compared alone, without the idea around it.
+        return Heads.load(heads).project(dict.fromkeys(VIEWS, vectors))[facet] if heads else vectors

@@ -63,7 +63,8 @@ def _read_reviews(folders: Sequence[Path]) -> tuple[dict[str, list[float]], set[
             names = {row["ID"].strip(): row["Title / Filename"].strip() for row in csv.DictReader(file)}
     except (ValueError, LookupError, TypeError, AttributeError, csv.Error) as error:
         raise IdeationError(
-            f"{found[0][0]} or {found[1][0]} is not as published ({error!r}). Copy both from {REPOSITORY} again."
+            f"{found[0][0]} or {found[1][0]} is not as published ({error!r}). "
+            f"Copy both from {REPOSITORY} again."
         ) from None
     return ratings, set(reviews["idea_id"]), names
 
