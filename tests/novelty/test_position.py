@@ -77,6 +77,7 @@ def test_a_near_identical_paper_comes_first_and_flagged(positioner):
     assert list(answer.closest) == ["overall", *FACETS, "problem_method", "method_findings"]
     assert all(matches[0].near_identical == "like abstract" for matches in answer.closest.values())
     assert answer.new_facet is None and all(novelty.percentile < 10 for novelty in answer.novelty.values())
+    assert 0 <= answer.reviewer_percentile <= 100 and as_text(answer).count("Trust: ") == 3
     first_lines = as_text(answer).splitlines()[:2]
     assert "may exist already" in first_lines[0] and "Freehold" in first_lines[1]
 
@@ -150,6 +151,7 @@ def test_a_facet_is_not_new_for_being_plainly_worded_or_brief():
 def test_another_field_is_said_to_be_outside_the_corpus(positioner):
     answer = positioner.position("Sourdough", "Le pain de seigle lève mieux après une nuit au frais.")
     assert not answer.near_identical and any("may not cover" in note for note in answer.notes)
+    assert answer.reviewer_percentile is None
 
 
 def test_the_matching_sentence_shares_the_words_and_a_bare_title_has_none():

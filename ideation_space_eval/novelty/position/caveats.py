@@ -29,6 +29,8 @@ def trust(board: Artifact | None) -> dict[str, str]:
         "closest": f"{tested} An idea in other words may be listed and not flagged, so read the list.",
         "novelty": "A low percentile shows close prior work. A high one may show only unusual wording or a "
         "gap in the corpus, and does not predict reviewers' scores.",
+        "reviewers": "A weak guide. It reads only the wording, knows no prior work, and explains about a "
+        "tenth of the variance in ICLR 2022-23 reviewers' mean novelty scores.",
     }
 
 

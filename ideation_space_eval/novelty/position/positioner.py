@@ -11,6 +11,7 @@ from ideation_space_eval.encoding.spec import DEFAULT_REVISION
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.ground_truth.versions import same_work
 from ideation_space_eval.ground_truth.words import words
+from ideation_space_eval.novelty.best import percentile, rate
 from ideation_space_eval.novelty.likeness import likeness
 from ideation_space_eval.novelty.position import caveats
 from ideation_space_eval.novelty.position.answer import OVERALL, Match, Position
@@ -105,7 +106,7 @@ class Positioner:
             n_comparable=len(comparable),
             novelty=novelty,
             new_facet=new_facet(novelty),
-            reviewer_percentile=None,
+            reviewer_percentile=percentile(rate([text])[0]) if idea.statements and not is_outside else None,
             trust=self._trust,
             notes=self._notes + caveats.of_idea(abstract, idea.is_cut, is_outside, len(comparable)),
         )

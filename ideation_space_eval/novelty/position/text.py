@@ -82,7 +82,7 @@ def _reviewers(position: Position) -> list[str]:
         return []
     return [
         "How reviewers tend to rate such work",
-        f"  For novelty, above {position.reviewer_percentile}% of ICLR 2022-23 submissions.",
+        f"  Its expected novelty score is above that of {position.reviewer_percentile}% of ICLR submissions.",
         _trust(position.trust["reviewers"]),
     ]
 
