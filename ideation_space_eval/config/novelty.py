@@ -33,5 +33,6 @@ class IdeaSettings(Section):
 
 class NoveltySettings(Section):
     scorers: tuple[str, ...] = Field(
-        ("nearest", "graph", "length"), description="Built-in novelty scorers to run beside your own."
+        ("nearest", "graph", "best", "length"),
+        description="Built-in novelty scorers to run beside your own.",
     )
