@@ -21,7 +21,7 @@ from ideation_space_eval.publishing.boards import USUAL_K
 from ideation_space_eval.publishing.connection import connect
 from ideation_space_eval.publishing.formats import as_table
 from ideation_space_eval.retrieval.outside import PAPER_COLUMNS, run_retriever
-from ideation_space_eval.retrieval.search import Search
+from ideation_space_eval.retrieval.search import Search, as_results
 from ideation_space_eval.rules import PriorWork, fitted_queries, keep_prior_work
 from ideation_space_eval.scoring.comparison import Basis, Scores
 from ideation_space_eval.scoring.leaderboard import reachable, run_for, score_system
@@ -115,15 +115,7 @@ def _rank_by_vectors(
                 say(f"{plugin.name}: {fact}.")
             views.append({"whole": np.load(file, mmap_mode="r")})
         found = Search(papers, prior_work, input_texts(queries), *views).top("whole", k)
-    return pa.table(
-        {
-            "query_id": queries["query_id"].take(
-                np.repeat(np.arange(len(found)), [len(h.papers) for h in found])
-            ),
-            "doc_id": papers["paper_id"].take(np.concatenate([hits.papers for hits in found])),
-            "score": np.concatenate([hits.scores for hits in found]).astype(float),
-        }
-    )
+    return as_results(found, queries["query_id"], papers["paper_id"])
 
 
 def _score(

@@ -1,6 +1,6 @@
 """Exact search of each query's prior work, by words or by any view of the vectors."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +24,18 @@ class Hits(NamedTuple):
 
     papers: np.ndarray  # positions in the corpus
     scores: np.ndarray
+
+
+def as_results(found: Sequence[Hits], query_ids: pa.ChunkedArray, paper_ids: pa.ChunkedArray) -> pa.Table:
+    """`query_id`, `doc_id` and `score`, from one ranking per query."""
+    rows = np.repeat(np.arange(len(found)), [len(hits.papers) for hits in found])
+    return pa.table(
+        {
+            "query_id": query_ids.take(rows),
+            "doc_id": paper_ids.take(np.concatenate([hits.papers for hits in found])),
+            "score": np.concatenate([hits.scores for hits in found]).astype(float),
+        }
+    )
 
 
 def load_views(*folders: Path) -> dict[str, np.ndarray]:
