@@ -8,6 +8,8 @@ from pydantic import Field, PositiveInt
 from ideation_space_eval.config.section import Section
 
 OPENAI_URL = "https://api.openai.com/v1"
+# Ollama keeps 4,096 tokens by default, drops the rest without a word, and cannot be told more in a request.
+OLLAMA_URL_END, OLLAMA_INPUT_CHARS = ":11434/v1", 8_000
 
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -45,4 +47,7 @@ class LlmSettings(Section):
 
     def pinned(self) -> "LlmSettings":
         """These settings with the environment's endpoint written in, so that a step's key sees it."""
-        return self.model_copy(update={"base_url": self.endpoint})
+        update: dict[str, object] = {"base_url": self.endpoint}
+        if self.endpoint.endswith(OLLAMA_URL_END) and "max_input_chars" not in self.model_fields_set:
+            update["max_input_chars"] = OLLAMA_INPUT_CHARS
+        return self.model_copy(update=update)

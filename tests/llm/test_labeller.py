@@ -123,6 +123,13 @@ def test_long_inputs_are_split_and_any_part_can_show_a_relation(api, tmp_path):
     assert made.read(JUDGMENTS)["relations"].to_pylist() == [["findings"]]
 
 
+def test_calls_fit_ollamas_context_unless_told_otherwise():
+    url = "http://localhost:11434/v1/"
+    assert LlmSettings(base_url=url).pinned().max_input_chars == 8_000
+    assert LlmSettings(base_url=url, max_input_chars=24_000).pinned().max_input_chars == 24_000
+    assert LlmSettings().pinned().max_input_chars == 24_000
+
+
 def test_a_pair_with_an_unanswered_part_is_unjudged(api, tmp_path):
     api.fault_for = lambda body: REFUSAL if "Last." in json.dumps(body) else None
     made = label(tmp_path, [candidate("a", ["word " * 300, "Last."])], settings={"max_input_chars": 2000})
