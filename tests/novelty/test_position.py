@@ -251,7 +251,7 @@ def test_the_existence_test_is_published_and_position_outlasts_a_new_ground_trut
     rebuild_ground_truth(str(workspace))
     board = dict(query(workspace, "select scorer, auroc from existence_leaderboard where dataset = '(all)'"))
     assert board["match"] == board["bm25"] == 1 and "nearest" in board
-    assert re.search(r"match +12 +1.000 \(1.000 to 1.000\)", summary(Workspace(workspace)))
+    assert re.search(r"match +11 +1.000 \(1.000 to 1.000\)", summary(Workspace(workspace)))
     answer = open_workspace(workspace).position(SUBMISSIONS[4]["title"], SUBMISSIONS[4]["abstract"])
     assert answer.near_identical[0].paper_id == "v-tour-05" and "AUROC 1.00" in answer.trust["closest"]
     assert any("corpus has changed" in note for note in answer.notes)

@@ -9,7 +9,7 @@ from ideation_space_eval.tables.existence import ALL, EXISTENCE_LEADERBOARD, THI
 from ideation_space_eval.workspace.artifacts import Artifact
 from ideation_space_eval.workspace.build import Build
 
-SHORT_ABSTRACT = 100  # words
+SHORT_ABSTRACT = 80  # words
 
 
 def is_short(abstract: str) -> bool:
