@@ -16,7 +16,7 @@ LARGEST_STATE_BYTES = 50_000_000
 
 @contextmanager
 def prefect_api(workspace: Workspace, verbose: bool = False) -> Iterator[None]:
-    """Uses `PREFECT_API_URL`, or else serves the API from a thread, which unlike a subprocess dies with a kill.
+    """Uses `PREFECT_API_URL`, or serves the API from a thread, which unlike a subprocess dies with a kill.
 
     Enter it under the workspace's lock and before importing Prefect, which reads its settings on import.
     """

@@ -63,7 +63,8 @@ def test_a_new_system_and_dataset_cost_only_themselves_and_a_reader_blocks_nothi
         '[submissions.more]\nfiles = "more.jsonl"\n[systems.mine]\nrun = "mine.trec"',
     )
     n_systems = query(workspace, "select count(*) from systems")[0][0]
-    hold = "import duckdb, sys; c = duckdb.connect(sys.argv[1]); c.sql('create table t (i int)'); print(flush=True); input()"
+    hold = "import duckdb, sys; c = duckdb.connect(sys.argv[1]); c.sql('create table t (i int)');"
+    hold += "print(flush=True); input()"
     with subprocess.Popen(
         [sys.executable, "-c", hold, workspace / "ideation.duckdb"],
         stdin=subprocess.PIPE,
@@ -117,8 +118,8 @@ def test_new_papers_cost_only_their_vectors_and_missing_ones_lower_the_ceiling(w
         (0.5, 0.5, 1)
     ]
     assert query(workspace, "from notices where notice like '%lacks 1 of the relevant papers: z.%'")
-    dropped = "select item_id, reason from dropouts where stage like '% few' and reason <> 'has no labels' order by all"
-    assert query(workspace, dropped) == [
+    dropped = "select item_id, reason from dropouts where stage like '% few' and reason <> 'has no labels'"
+    assert sorted(query(workspace, dropped)) == [
         ("tour-05 sample:139", "dated after the deadline"),
         ("tour-06", "no relevant paper for any"),
         ("tour-07", "a system was fitted on it"),
