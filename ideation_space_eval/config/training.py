@@ -18,7 +18,7 @@ class TrainingSettings(Section):
     min_shared: NonNegativeInt = Field(
         0, description="References or co-citations that a pair must share. The paper asks for 10."
     )
-    max_years: PositiveInt = Field(5, description="The most years between the two papers of a pair.")
+    max_years: PositiveInt = Field(10, description="The most years between a pair's papers. The paper has 5.")
     labeller: Literal["closeness", "llm"] = Field(
         "closeness", description="What scores a pair's facets: closeness and citation intent, or the LLM."
     )

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save as serialise
 
 from ideation_space_eval.config.systems import FacetSettings
 from ideation_space_eval.encoding.pooling import VIEWS, unit
@@ -58,7 +58,7 @@ class Heads:
     def save(self, path: Path) -> None:
         about = {name: value for name, value in vars(self).items() if name != "weights"}
         halved = {name: np.ascontiguousarray(weight, np.float16) for name, weight in self.weights.items()}
-        save_file(halved, path, {"about": json.dumps(about)})
+        path.write_bytes(serialise(halved, {"about": json.dumps(about)}))
 
     @classmethod
     def load(cls, path: Path) -> "Heads":
@@ -83,8 +83,6 @@ def choose_heads(settings: FacetSettings, encoder: EncoderSpec) -> Path | None:
     if settings.heads == "none":
         return None
     path = SHIPPED if settings.heads == "default" else settings.heads
-    if not path.exists():
-        return None
     heads, space = Heads.load(path), space_of(encoder, settings.decomposition == "llm")
     if heads.fitted_for == space and not settings.models:
         return path

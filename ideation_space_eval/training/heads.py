@@ -10,9 +10,10 @@ from ideation_space_eval.encoding.heads import forward
 from ideation_space_eval.encoding.pooling import VIEWS
 from ideation_space_eval.training.contrastive import Examples, Recipe, optimise, quarter_turn
 
-RECIPE = Recipe(epochs=3, batch_size=128, learning_rate=1e-3, pairs_per_anchor=16, random_per_anchor=6)
+RECIPE = Recipe(epochs=4, batch_size=128, learning_rate=1.5e-3, pairs_per_anchor=16, random_per_anchor=6)
 DIMENSIONS = 256
 HIDDEN = 128
+WHITENING = 0.2  # 0.5 would give every axis the same weight
 AXES_FROM = 20_000  # papers, which are plenty to find the main axes
 
 
@@ -36,15 +37,17 @@ def fit_heads(
 
 
 def starting_weights(whole: np.ndarray, seed: int) -> dict[str, np.ndarray]:
-    """Each head starts as a projection on the vectors' main axes, so thin data leaves it near the encoder."""
+    """Each head starts on the vectors' main axes, a little whitened, and thin data leaves it near there."""
     rng = np.random.default_rng(seed)
     sample = whole[:: -(-len(whole) // AXES_FROM)]
-    axes = np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :DIMENSIONS]
+    energies, axes = np.linalg.eigh(sample.T @ sample)
+    # What all papers have in common says little about a pair. The floor spares axes that hold only noise.
+    axes = (axes * (energies / energies.mean()).clip(0.1) ** -WHITENING)[:, -DIMENSIONS:]
     n_inputs, n_outputs = axes.shape
     weights = {}
     for head in VIEWS:
         weights |= {
-            f"{head}.linear": axes @ quarter_turn(n_outputs) if head == "method" else axes.copy(),
+            f"{head}.linear": axes @ quarter_turn(n_outputs) if head == "method" else axes,
             f"{head}.up": rng.normal(size=(n_inputs, HIDDEN)),
             f"{head}.bias": np.zeros(HIDDEN),
             f"{head}.down": np.zeros((HIDDEN, n_outputs)),

@@ -36,9 +36,10 @@ def topic_precision(vectors):
     return np.mean(TOPICS[(vectors[300:] @ vectors[:300].T).argsort(1)[:, -10:]] == TOPICS[300:, None])
 
 
-def test_heads_start_with_the_encoders_cosines_in_every_space_and_transition():
-    for vectors in spaces(starting_weights(VECTORS, seed=0)).values():
-        assert np.allclose(vectors @ vectors.T, VECTORS @ VECTORS.T, atol=1e-4)
+def test_heads_start_near_the_encoder_and_their_transition_keeps_every_cosine():
+    cosines = {name: vectors @ vectors.T for name, vectors in spaces(starting_weights(VECTORS, 0)).items()}
+    assert all(np.allclose(found, cosines["trained"], atol=1e-4) for found in cosines.values())
+    assert np.corrcoef(cosines["trained"].flat, (VECTORS @ VECTORS.T).flat)[0, 1] > 0.95
 
 
 def test_the_turn_is_a_rotation_in_odd_dimensions_too():
@@ -48,8 +49,8 @@ def test_the_turn_is_a_rotation_in_odd_dimensions_too():
 def test_training_finds_the_topic_in_every_space_and_a_seed_repeats_it():
     settings = TrainingSettings(epochs=6, learning_rate=0.03, batch_size=64)
     weights = fit_heads(EXAMPLES, FROZEN, settings)
-    assert topic_precision(VECTORS) < 0.75
-    assert all(topic_precision(vectors) > 0.9 for vectors in spaces(weights).values())
+    assert topic_precision(spaces(starting_weights(VECTORS, 0))["trained"]) < 0.9
+    assert all(topic_precision(vectors) > 0.97 for vectors in spaces(weights).values())
     again, other = (fit_heads(EXAMPLES, FROZEN, settings.model_copy(update={"seed": s})) for s in (0, 1))
     assert all(np.array_equal(weights[name], again[name]) for name in weights)
     assert not np.array_equal(weights["method.linear"], other["method.linear"])
