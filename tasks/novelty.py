@@ -23,6 +23,7 @@ from ideation_space_eval.novelty.tools import NO_PRIOR_WORK, Scores, Tools
 from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.retrieval.outside import PAPER_COLUMNS
 from ideation_space_eval.retrieval.search import Search
+from ideation_space_eval.rules import fitted_queries
 from ideation_space_eval.scoring.leaderboard import shared_queries
 from ideation_space_eval.sources.ai_researcher import read_ai_researcher
 from ideation_space_eval.sources.runs import read_novelty_scores
@@ -93,9 +94,7 @@ def score_ideas(out: Output, dataset: str, scorer: Scorer, indexes: Indexes) -> 
         tools = Tools(out.workspace, system, scorer.llm, ids)
         scores = SCORERS[str(scorer.method)].score(_search(scorer, indexes), tools)
         scores = scores._replace(values=scores.values.round(SCORE_DECIMALS))
-    seen = set(scorer.training_ids)
-    own = indexes.own_versions.read(OWN_VERSIONS).to_pylist()
-    seen |= {row["query_id"] for row in own if row["doc_id"] in seen}
+    seen = fitted_queries(scorer.training_ids, ids, indexes.own_versions.read(OWN_VERSIONS))
     fitted = {row: "the scorer was fitted on it" for row, idea in enumerate(ids) if idea in seen}
     _write_scores(out, dataset, scorer.name, ids, scores._replace(reasons={**scores.reasons, **fitted}))
 

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.retrieval.outside import PAPER_COLUMNS, run_retriever
-from ideation_space_eval.retrieval.search import Hits
+from ideation_space_eval.retrieval.search import Hits, as_results
 from ideation_space_eval.retrieval.systems import System, describe
 from ideation_space_eval.rules import PriorWork, fitted_queries, keep_prior_work, pair_ids
 from ideation_space_eval.scoring.measures import rank_run
@@ -68,14 +67,7 @@ def make_run(
     else:
         found = _search(out.workspace.cluster, system, indexes, k)
         paper_ids = indexes.corpus.read(PAPERS, ["paper_id"])["paper_id"]
-        rows = np.repeat(np.arange(len(found)), [len(hits.papers) for hits in found])
-        results = pa.table(
-            {
-                "query_id": pa.array(query_ids(indexes.queries)).take(rows),
-                "doc_id": paper_ids.take(np.concatenate([hits.papers for hits in found])),
-                "score": np.concatenate([hits.scores for hits in found]).astype(float),
-            }
-        )
+        results = as_results(found, indexes.queries.read(QUERIES, ["query_id"])["query_id"], paper_ids)
     _write_run(out, dataset, system.name, k, results, indexes.corpus, indexes.queries, indexes.own_versions)
     own_versions = indexes.own_versions.read(OWN_VERSIONS)
     trained = fitted_queries(system.training_ids, query_ids(indexes.queries), own_versions)
