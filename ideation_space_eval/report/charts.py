@@ -61,8 +61,7 @@ def heat(value: float, best: float) -> str:
     """The CSS of a heat map's cell. The map is a table, so that it can be read aloud and copied."""
     # Not from the worst to the best, which would make the smallest gap look like the largest.
     share = max(2 * value / best - 1, 0) if best else 0
-    background = to_hex(matplotlib.colormaps["Blues"](0.03 + 0.82 * share))
-    return f"background: {background}; color: {'#fff' if share > 0.78 else '#111'}"
+    return f"background: {to_hex(matplotlib.colormaps['Blues'](0.03 + 0.55 * share))}"
 
 
 def _spread(ks: Sequence[int]) -> list[int]:
