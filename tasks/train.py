@@ -91,7 +91,7 @@ def mine(
 
 
 def label_pairs(workspace: Workspace, mined: Artifact, views: Views, llm: LlmSettings | None) -> Artifact:
-    return score_pairs(workspace, mined, views, llm and llm.pinned(), llm and PROMPT.hash)
+    return score_facets(workspace, mined, views, llm and llm.pinned(), llm and PROMPT.hash)
 
 
 def price_pairs(workspace: Workspace, mined: Artifact, llm: LlmSettings) -> Estimate:
@@ -99,7 +99,7 @@ def price_pairs(workspace: Workspace, mined: Artifact, llm: LlmSettings) -> Esti
 
 
 @step("Score the pairs on each facet")
-def score_pairs(
+def score_facets(
     out: Output, mined: Artifact, views: Views, llm: LlmSettings | None, prompt_hash: str | None
 ) -> None:
     works, pairs = _read(mined)
