@@ -47,6 +47,6 @@ def test_the_rated_papers_are_scored_out_of_fold_even_when_reworded(shared):
     scores = rate([paper_text(*pair) for pair in zip(ideas["title"], ideas["abstract"], strict=True)])
     assert scores == pytest.approx(load_rater().held_out[:800], abs=1e-5)
     retitled = rate([paper_text("Untitled", abstract) for abstract in ideas["abstract"]])
-    # In fold, the correlation is above 0.5.
+    # In fold, the correlation would be 0.49.
     for predictions in (scores, retitled):
         assert 0.2 < np.corrcoef(predictions, ideas["novelty"])[0, 1] < 0.38
