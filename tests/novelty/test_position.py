@@ -137,13 +137,14 @@ def test_percentile_is_the_share_of_comparable_papers_with_a_closer_neighbour():
 
 
 def test_a_facet_is_not_new_for_being_plainly_worded_or_brief():
-    papers = np.random.default_rng(0).normal(size=(4, 100))
+    noise = np.random.default_rng(0).normal(size=(5, 1000))
+    papers = 0.95 * noise[0] + 0.3 * noise[1:]  # standard scores that go together, as a paper's views do
 
     def answer(idea, method="word " * 40):
         remote = dict(zip(("whole", *FACETS), np.column_stack([papers, idea, idea]), strict=True))
         return new_facet(novelties(remote, dict.fromkeys(FACETS, "word " * 40) | {"method": method}))
 
-    assert answer([3, 3, 3, 3]) is None
+    assert answer([2, 1.8, 1.8, 1.8]) is None
     assert answer([1, 0, 3, 1]) == "method"
     assert answer([1, 0, 3, 1], "We prune.") is None
 
@@ -151,7 +152,7 @@ def test_a_facet_is_not_new_for_being_plainly_worded_or_brief():
 def test_another_field_is_said_to_be_outside_the_corpus(positioner):
     answer = positioner.position("Sourdough", "Le pain de seigle lève mieux après une nuit au frais.")
     assert not answer.near_identical and any("may not cover" in note for note in answer.notes)
-    assert answer.reviewer_percentile is None
+    assert answer.reviewer_percentile is None and not answer.novelty
 
 
 def test_the_matching_sentence_shares_the_words_and_a_bare_title_has_none():

@@ -27,8 +27,8 @@ def trust(board: Artifact | None) -> dict[str, str]:
         )
     return {
         "closest": f"{tested} An idea in other words may be listed and not flagged, so read the list.",
-        "novelty": "A low percentile shows close prior work. A high one may show only unusual wording or a "
-        "gap in the corpus, and does not predict reviewers' scores.",
+        "novelty": "Only a hint: unusual wording or a gap in the corpus also gives a high percentile, a new "
+        "method for a familiar problem can get a middling one, and none predicts reviewers' scores.",
         "reviewers": "A weak guide. It reads only the wording, knows no prior work, and explains about a "
         "tenth of the variance in ICLR 2022-23 reviewers' mean novelty scores.",
     }
@@ -51,8 +51,8 @@ def of_idea(abstract: str, is_cut: bool, is_outside: bool, n_comparable: int) ->
         ),
         "The encoder read only the start of the text, though all its words were searched. "
         "A summary of 250 words is matched better.": is_cut,
-        "Nothing in the corpus is close. It may not cover this subject or language, and then the lists "
-        "and percentiles below mean little.": is_outside,
+        "Nothing in the corpus is close. It may not cover this subject or language, so the lists "
+        "mean little, and there are no percentiles.": is_outside,
         "There are too few prior papers for percentiles.": n_comparable < FEWEST_COMPARABLE,
     }
     return [note for note, holds in cases.items() if holds]

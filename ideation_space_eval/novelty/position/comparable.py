@@ -42,12 +42,13 @@ def novelties(remote: Mapping[str, np.ndarray], statements: Mapping[str, str]) -
     """From each view's `remoteness`, the percentage of comparable papers that are less remote than the idea.
 
     A short or plainly worded text is remote in every view, however old its idea. So a facet counts only
-    for what it adds to the remoteness of the whole text, for the comparable papers as for the idea.
+    for what the remoteness of the whole text does not explain, for the comparable papers as for the idea.
     """
     found = {}
     for view, scores in remote.items():
         is_facet = view in statements
-        own = scores - remote["whole"].clip(0) * is_facet
+        slope = np.mean(scores[:-2] * remote["whole"][:-2]) if is_facet else 0  # of standard scores
+        own = scores - slope * remote["whole"].clip(0)
         with_same, without = (round(100 * float(np.mean(own[:-2] < idea))) for idea in own[-2:])
         found[view if is_facet else OVERALL] = Novelty(
             percentile=with_same,

@@ -35,7 +35,7 @@ from ideation_space_eval.workspace.layout import Workspace
 
 SHOWN = 3
 SUSPECTS = 20  # the closest papers, whose wording is compared with the idea's
-NEAR_IDENTICAL = 0.65  # a likeness, for the default encoder only; docs/position.md says how it was chosen
+NEAR_IDENTICAL = 0.7  # a likeness, for the default encoder only; docs/position.md says how it was chosen
 OUTSIDE = 5  # standard deviations more remote than the comparable papers
 ONLY_ROW = np.array([0])
 NO_OWN_VERSIONS = [np.array([], int)]
@@ -92,8 +92,8 @@ class Positioner:
             for view in ("whole", *facets)
             if idea.statements and len(comparable) >= FEWEST_COMPARABLE
         }
-        novelty = novelties(remote, idea.statements)
         is_outside = bool(remote and remote["whole"][-2] > OUTSIDE)
+        novelty = {} if is_outside else novelties(remote, idea.statements)
         dated = self._dates[:end][~np.isnat(self._dates[:end])]
         return Position(
             title=" ".join(title.split()),
