@@ -3,6 +3,9 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 PAPERS ?= ../shared/data/corpus/papers-00.parquet
 
+# Without bytecode, every command would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test soak check fmt docs bench lock
 
 run: $(INSTALLED)  ## Evaluate the bundled sample in ./tour

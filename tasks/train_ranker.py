@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
@@ -16,7 +14,7 @@ from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
 from ideation_space_eval.tables.sources import PAPERS
 from ideation_space_eval.tasks.queries import query_ids
 from ideation_space_eval.tasks.step import step
-from ideation_space_eval.training.ranker import HELD_OUT_EVERY, fit_ranker, grade, lessons_of
+from ideation_space_eval.training.ranker import HELD_OUT_EVERY, fit_ranker, grade, grades_by_query, lessons_of
 from ideation_space_eval.workspace.artifacts import Artifact, Output, read_all
 
 RANKER = "ranker.json.gz"
@@ -37,7 +35,7 @@ def train_ranker(
         judged = pq.ParquetFile(labels.folder / "labels.parquet").read(["query_id"])["query_id"]
         cited = cited.filter(pc.invert(pc.is_in(cited["query_id"], judged)))
     papers = datasets[0].corpus.read(PAPERS, ["paper_id", "title", "abstract"])
-    grades = _grades_by_query(cited, papers["paper_id"])
+    grades = grades_by_query(cited, grade(cited), papers["paper_id"])
     if len(grades) < HELD_OUT_EVERY:
         raise IdeationError(
             f"Only {len(grades)} submissions have resolved references and no labels from a file. Name more "
@@ -45,8 +43,7 @@ def train_ranker(
         )
     lessons = []
     for indexes in datasets:
-        rows = {row: grades[query] for row, query in enumerate(query_ids(indexes.queries)) if query in grades}
-        lessons += lessons_of(indexes.search(), rows)
+        lessons += lessons_of(indexes.search(), query_ids(indexes.queries), grades)
     queries, documents = (TextEncoder(out.workspace, encoder, role, True) for role in ("query", "document"))
     ranker = fit_ranker(
         lessons, queries.cached, lambda rows: documents.cached(input_texts(papers.take(rows))), seed
@@ -57,11 +54,3 @@ def train_ranker(
     ranker.trained_on = f"the references of {len(grades):,} submissions" + f" up to {latest}" * bool(latest)
     ranker.training_ids = tuple(sorted({*grades, *versions["doc_id"].to_pylist()}))
     ranker.save(out.folder / RANKER)
-
-
-def _grades_by_query(cited: pa.Table, paper_ids: pa.ChunkedArray) -> dict[str, dict[int, float]]:
-    grades: dict[str, dict[int, float]] = {}
-    positions = np.asarray(pc.index_in(cited["doc_id"], paper_ids)).tolist()
-    for query, paper, value in zip(cited["query_id"].to_pylist(), positions, grade(cited), strict=True):
-        grades.setdefault(query, {})[paper] = value
-    return grades

@@ -69,7 +69,8 @@ class FacetSettings(Section):
 
 class RetrievalSettings(Section):
     systems: tuple[str, ...] = Field(
-        ("bm25", "dense", "hybrid", "facet-union"), description="Built-in systems to run beside your own."
+        ("bm25", "dense", "hybrid", "facet-union", "best"),
+        description="Built-in systems to run beside your own.",
     )
     ranker: ExistingPath | None = Field(
         None, description="A file from `ideation train --ranker`, in place of the shipped weights of `best`."

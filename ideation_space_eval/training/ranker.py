@@ -36,6 +36,7 @@ RIDGE = 0.02
 
 # Positions in the corpus, or queries' texts, to vectors of shape (items, views, dimensions).
 Vectors = Callable[[Sequence], np.ndarray]
+Grades = dict[str, dict[int, float]]  # by query, then by position in the corpus
 
 
 class Lesson(NamedTuple):
@@ -59,11 +60,19 @@ def grade(cited: pa.Table) -> np.ndarray:
     return attention / np.sqrt((2 * per_hundred).clip(1))
 
 
-def lessons_of(search: Search, grades: Mapping[int, Mapping[int, float]]) -> list[Lesson]:
-    """`grades` maps a query's row to its cited papers' positions and their grades."""
+def grades_by_query(pairs: pa.Table, values: np.ndarray, paper_ids: pa.ChunkedArray) -> Grades:
+    grades: Grades = {}
+    positions = pc.index_in(pairs["doc_id"], paper_ids).to_pylist()
+    for query, paper, value in zip(pairs["query_id"].to_pylist(), positions, values, strict=True):
+        grades.setdefault(query, {})[paper] = value
+    return grades
+
+
+def lessons_of(search: Search, query_ids: Sequence[str], grades: Grades) -> list[Lesson]:
     gatherer, lessons = Gatherer(search), []
-    with progress("gathering", len(grades)) as advance:
-        for row, graded in grades.items():
+    rows = {row: grades[query] for row, query in enumerate(query_ids) if query in grades}
+    with progress("gathering", len(rows)) as advance:
+        for row, graded in rows.items():
             end, words = search.prior_work.ends[row], gatherer.words(row)
             last_year = min(end, gatherer.years.searchsorted(gatherer.years[end - 1] - 1))
             variants = [gatherer.candidates(row, words, graph_end) for graph_end in (end, last_year, 0)]
@@ -74,11 +83,11 @@ def lessons_of(search: Search, grades: Mapping[int, Mapping[int, float]]) -> lis
 
 def fit_ranker(lessons: Sequence[Lesson], of_queries: Vectors, of_papers: Vectors, seed: int) -> Ranker:
     others = [lesson for place, lesson in enumerate(lessons) if place % HELD_OUT_EVERY]
-    weights = _fit_closeness(lessons[::HELD_OUT_EVERY], _fit_trees(others, seed), of_queries, of_papers)
-    return _fit_trees(lessons, seed).model_copy(update={"closeness_weights": tuple(weights.tolist())})
+    weights = _fit_closeness(lessons[::HELD_OUT_EVERY], fit_trees(others, seed), of_queries, of_papers)
+    return fit_trees(lessons, seed).model_copy(update={"closeness_weights": tuple(weights.tolist())})
 
 
-def _fit_trees(lessons: Sequence[Lesson], seed: int) -> Ranker:
+def fit_trees(lessons: Sequence[Lesson], seed: int) -> Ranker:
     generator = np.random.default_rng(seed)
     names = sorted({name for lesson in lessons for name in lesson.variants[0].features})
     features, labels = [], []
