@@ -139,8 +139,8 @@ def _import(name: str, folder: Path) -> tuple[ModuleType, list[str]]:
 def _place(top: str) -> Path | None:
     """The file or folder that Python takes a top-level name to mean."""
     spec = find_spec(top) if top != "__main__" else None
-    places = spec and (spec.submodule_search_locations or [spec.origin] * spec.has_location)
-    return Path(str(next(iter(places)))) if places else None
+    places = spec and (spec.submodule_search_locations or [str(spec.origin)] * spec.has_location)
+    return Path(next(iter(places))) if places else None
 
 
 def _with_imports(start: Path, folder: Path) -> set[Path]:

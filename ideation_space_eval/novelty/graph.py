@@ -75,7 +75,9 @@ def weighted_nodes(graphs: Sequence[Graph]) -> list[dict[str, Any]]:
 
 def score_graphs(search: Search, tools: Tools, graphs: Sequence[Sequence[Graph]]) -> Scores:
     """1 - sum(s w) / sum(w), where s is a node's highest cosine to prior work in its facet's index."""
-    nodes = [node | {"row": row} for row, parts in enumerate(graphs) for node in weighted_nodes(parts)]
+    nodes: list[dict[str, Any]] = [
+        node | {"row": row} for row, parts in enumerate(graphs) for node in weighted_nodes(parts)
+    ]
     for facet in FACETS:
         if asking := [node for node in nodes if node["facet"] == facet]:
             rows, texts = [node["row"] for node in asking], [node["text"] for node in asking]

@@ -84,7 +84,9 @@ def _axes(inches: tuple[float, float], box: tuple[float, float, float, float], s
 def _svg(axes: Axes) -> Markup:
     text = io.StringIO()
     no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    axes.get_figure(root=True).savefig(text, format="svg", transparent=True, metadata=no_metadata)
+    figure = axes.get_figure(root=True)
+    assert figure
+    figure.savefig(text, format="svg", transparent=True, metadata=no_metadata)
     svg = text.getvalue()
     svg = re.sub(r' id="[\w.]+_\d+"| xmlns(:\w+)?="[^"]*"|\n *(?=<)', "", svg[svg.index("<svg") :])
     return Markup(svg.replace(' id="system-', ' class="system-'))

@@ -114,7 +114,7 @@ def _rank_by_vectors(
             for fact in TextEncoder(Workspace(scratch), spec, role).save(input_texts(rows), [file]):
                 say(f"{plugin.name}: {fact}.")
             views.append({"whole": np.load(file, mmap_mode="r")})
-        found = Search(papers, prior_work, input_texts(queries), *views).top("whole", k)
+        found = Search(papers, prior_work, input_texts(queries), views[0], views[1]).top("whole", k)
     return as_results(found, queries["query_id"], papers["paper_id"])
 
 

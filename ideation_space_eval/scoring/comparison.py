@@ -92,7 +92,7 @@ def compare(system: Scores, others: Sequence[Scores], **choices: str | int | Non
     rows = []
     for place in _places(system, others, choices):
         values = _values(system, place)
-        family = []
+        family: list[dict[str, Any]] = []
         for other in others:
             theirs = _values(other, place)
             if theirs:

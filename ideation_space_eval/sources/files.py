@@ -44,7 +44,7 @@ def read_table(
 def _read_sheet(path: Path, layout: Layout) -> Sheet | None:
     """None if the file has no rows."""
     batches = [batch for batch in map(_tidy, read_batches(path, layout)) if len(batch)]
-    cells = pa.concat_tables(batches, promote_options="default") if batches else []
+    cells = pa.concat_tables(batches, promote_options="default") if batches else pa.table({})
     while len(cells) and _is_total(last := cells[-1:].to_pylist()[0], layout):
         say(f"{path}, row {last[ROW]} sums up the rows above it, and is left out.")
         cells = cells[:-1]

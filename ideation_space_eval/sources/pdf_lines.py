@@ -51,7 +51,7 @@ def printed_lines(pdf: bytes) -> list[Line]:
         with _PDFIUM, pdfium.PdfDocument(pdf) as document:
             if len(document) > MAX_PAGES:
                 raise UnreadablePdf(f"the PDF has more than {MAX_PAGES:,} pages")
-            lines = []
+            lines: list[Line] = []
             for number, page in enumerate(document):
                 lines += _page_lines(page.get_textpage(), number)
                 page.close()

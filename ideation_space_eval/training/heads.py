@@ -44,7 +44,7 @@ def starting_weights(whole: np.ndarray, seed: int) -> dict[str, np.ndarray]:
     # What all papers have in common says little about a pair. The floor spares axes that hold only noise.
     axes = (axes * (energies / energies.mean()).clip(0.1) ** -WHITENING)[:, -DIMENSIONS:]
     n_inputs, n_outputs = axes.shape
-    weights = {}
+    weights: dict[str, np.ndarray] = {}
     for head in VIEWS:
         weights |= {
             f"{head}.linear": axes @ quarter_turn(n_outputs) if head == "method" else axes,

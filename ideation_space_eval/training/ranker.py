@@ -111,7 +111,7 @@ def _fit_closeness(
         best = np.argsort(-scores, kind="stable")[:CORRECTED_DEPTH]
         tops.append((lesson.variants[0].papers[best], scores[best]))
     needed = np.unique(np.concatenate([papers for papers, _ in tops]))
-    vectors, queries = of_papers(needed), of_queries([lesson.text for lesson in lessons])
+    vectors, queries = of_papers(needed.tolist()), of_queries([lesson.text for lesson in lessons])
     cases = []
     for lesson, query, (papers, scores) in zip(lessons, queries, tops, strict=True):
         views = dict(zip(VIEWS, vectors[needed.searchsorted(papers)].swapaxes(0, 1), strict=True))
