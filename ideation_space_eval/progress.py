@@ -13,6 +13,11 @@ def say(message: str) -> None:
     print("\r\x1b[K" * sys.stderr.isatty() + message, file=sys.stderr, flush=True)
 
 
+def counted(count: int, one: str, several: str = "") -> str:
+    """Such as "1 paper" and "1,200 papers". `several` is the plural where an s will not do."""
+    return f"{count:,} {one if count == 1 else several or f'{one}s'}"
+
+
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Yields `advance(n)`. A terminal gets one line that is redrawn, a log a line now and then."""

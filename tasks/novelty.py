@@ -20,6 +20,7 @@ from ideation_space_eval.novelty.outside import run_scorer
 from ideation_space_eval.novelty.scorers import SCORERS
 from ideation_space_eval.novelty.spec import Scorer
 from ideation_space_eval.novelty.tools import NO_PRIOR_WORK, Scores, Tools
+from ideation_space_eval.progress import counted
 from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.retrieval.outside import PAPER_COLUMNS
 from ideation_space_eval.retrieval.search import Search
@@ -178,5 +179,7 @@ def correlate_scores(
     out.write(DROPOUTS, dropouts, dataset=dataset, stage="correlate", item="idea")
     notices = [f"{name} scored no rated idea, and is not on the leaderboard." for name in kept_off]
     if n_left := len(rated - shared):
-        notices.append(f"{n_left:,} rated ideas that some scorer did not score are left out for all scorers.")
+        notices.append(
+            f"All scorers are judged without {counted(n_left, 'rated idea')} that one of them missed."
+        )
     out.write(NOTICES, [{"notice": f"{dataset}: {notice}"} for notice in notices])

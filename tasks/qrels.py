@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ideation_space_eval.progress import counted
 from ideation_space_eval.rules import NOT_IN_CORPUS, keep_prior_work, pair_ids
 from ideation_space_eval.sources.ids import respelt_pairs
 from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
@@ -37,7 +38,7 @@ def make_qrels(
     is_missing = pc.field("reason") == NOT_IN_CORPUS
     notices = []
     if leaks := len(removed.filter(~is_missing)):
-        notices.append(f"{leaks:,} labels name a later paper or the query's own version, and were left out.")
+        notices.append(f"{counted(leaks, 'label')} left out, for a later paper or the query's own version.")
     if missing := sorted(set(removed.filter(is_missing & (pc.field("relevance") > 0))["doc_id"].to_pylist())):
         fate = (
             "They were left out."

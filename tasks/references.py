@@ -7,6 +7,7 @@ from ideation_space_eval.ground_truth.candidates import gather
 from ideation_space_eval.ground_truth.resolve import resolve
 from ideation_space_eval.ground_truth.titles import BATCH, TitleIndex
 from ideation_space_eval.ground_truth.versions import own_versions as versions_of
+from ideation_space_eval.progress import counted
 from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.ground_truth import CANDIDATES, SUBMISSION_REFERENCES
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
@@ -84,7 +85,8 @@ def label_by_evidence(
     cited = pool.select(["query_id"]).filter(pc.greater(pc.list_value_length(pool["passages"]), 0))
     if count := len(pool["query_id"].unique()) - len(cited["query_id"].unique()):
         notice = (
-            f"In {dataset}, {count:,} submissions have no body, or none that cites a candidate. "
-            "Their evidence labels rest on reviews and dates, and are much less reliable."
+            f"In {dataset}, {counted(count, 'submission has', 'submissions have')} no body, or none that "
+            f"cites a candidate. {'Its' if count == 1 else 'Their'} evidence labels rest on reviews and "
+            "dates, and are much less reliable."
         )
         out.write(NOTICES, [{"notice": notice}])

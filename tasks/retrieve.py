@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ideation_space_eval.progress import counted
 from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.retrieval.outside import PAPER_COLUMNS, run_retriever
 from ideation_space_eval.retrieval.search import Hits, as_results
@@ -127,9 +128,9 @@ def _write_run(
 
 def _shortfalls(run: pa.Table, queries: Sequence[str], k: int, reasons: list[str]) -> list[str]:
     lengths = Counter(run.filter(pc.field("relation") == "any")["query_id"].to_pylist())
-    facts = [f"{count:,} results removed as {reason}" for reason, count in sorted(Counter(reasons).items())]
+    facts = [f"{counted(n, 'result')} removed as {reason}" for reason, n in sorted(Counter(reasons).items())]
     counts = {
         "had no results": sum(query not in lengths for query in queries),
         f"had fewer than {k} results": sum(length < k for length in lengths.values()),
     }
-    return facts + [f"{n:,} {'query' if n == 1 else 'queries'} {fact}" for fact, n in counts.items() if n]
+    return facts + [f"{counted(n, 'query', 'queries')} {fact}" for fact, n in counts.items() if n]

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ideation_space_eval.progress import counted
 from ideation_space_eval.scoring.leaderboard import reachable, run_for, score_system, shared_queries
 from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.ground_truth import QRELS
@@ -47,7 +48,8 @@ def score_runs(
     ]
     notices = [f"{name} was fitted on every query, and is not scored." for name in kept_off]
     if n_fitted := len(judged.difference(unasked) - shared):
-        notices.append(f"{n_fitted:,} queries that a system was fitted on are left out for all systems.")
+        fitted = counted(n_fitted, "query", "queries")
+        notices.append(f"All systems are scored without {fitted} that a system was fitted on.")
 
     paper_ids = corpus.read(PAPERS, ["paper_id"])["paper_id"]
     ranked = {name: run.read(RUNS) for name, run in runs.items() if name not in kept_off}

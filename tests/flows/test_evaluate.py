@@ -83,9 +83,7 @@ def test_a_new_system_and_dataset_cost_only_themselves_and_a_reader_blocks_nothi
         "select distinct n_queries from retrieval_leaderboard where dataset = 'sample' and relation = 'any'",
     ) == [(12,)]
     notices = " ".join(notice for (notice,) in query(workspace, "from notices"))
-    assert (
-        "1 results removed as the query's own version" in notices and "11 queries had no results" in notices
-    )
+    assert "1 result removed as the query's own version" in notices and "11 queries had no results" in notices
 
 
 def test_new_papers_cost_only_their_vectors_and_missing_ones_lower_the_ceiling(workspace, query):

@@ -3,6 +3,7 @@
 from textwrap import fill
 
 from ideation_space_eval.novelty.position.answer import OVERALL, Match, Novelty, Position
+from ideation_space_eval.progress import counted
 from ideation_space_eval.publishing.formats import one_line
 
 WIDTH = 110
@@ -30,7 +31,7 @@ def as_text(position: Position) -> str:
 
 def _verdict(position: Position) -> list[str]:
     latest = f", the latest of {position.latest_paper}" if position.latest_paper else ""
-    searched = f"{position.n_prior_papers:,} papers{latest}"
+    searched = counted(position.n_prior_papers, "paper") + latest
     if not position.near_identical:
         return [
             _wrapped(f"No near-identical paper among {searched}. That does not show that the idea is new.")
