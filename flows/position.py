@@ -1,6 +1,7 @@
 """Readies a workspace for `ideation position`, and tests who can tell that an idea exists already."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ideation_space_eval.config import Config
 from ideation_space_eval.novelty.exists import BASELINE, FEWEST_PAIRS, OURS
@@ -20,14 +21,15 @@ def prepare_position(workspace: Workspace, config: Config, truth: GroundTruth) -
     """None where nothing configured has vectors: hours of encoding are for the user to ask for."""
     scorers = configured_scorers(config, workspace.folder) if config.ideas else []
     name = choose_system([*configured_systems(config, workspace.folder), *(s.system for s in scorers)])
-    always = [resolve_scorer(s, config, workspace.folder) for s in ([BASELINE, OURS] if name else [BASELINE])]
+    system = position_system(name, config, workspace.folder) if name else None
+    ours = [Scorer(OURS, replace(system, facets=None), OURS)] if system else []
     free = [scorer for scorer in scorers if scorer.method and not scorer.llm]
-    board = run_existence_test(workspace, truth, [*always, *free])
-    if not name:
+    baseline = resolve_scorer(BASELINE, config, workspace.folder)
+    board = run_existence_test(workspace, truth, [baseline, *ours, *free])
+    if not system:
         return None
-    system = position_system(name, config, workspace.folder)
     return PositionIndex(
-        system=name,
+        system=system.name,
         space=space_key(system),
         papers=shelve_papers(workspace, truth.corpus),
         words=index_terms(workspace, truth.corpus, "both", False),

@@ -229,6 +229,18 @@ def test_a_corpus_alone_is_enough(workspace):
 
 
 @pytest.mark.usefixtures("without_prefect")
+def test_the_vectors_of_best_serve_where_nothing_else_uses_the_encoder(workspace):
+    add_rewritten_versions(workspace)
+    space = prepared(
+        workspace,
+        f'{CORPUS}[submissions.s]\nfiles = "sample/submissions.jsonl"\n'
+        '[encoder]\nencoder = "never_imported:Encoder"\n[retrieval]\nsystems = ["best"]',
+    )
+    answer = Positioner(space).position(TITLE, ABSTRACT)
+    assert answer.closest["method"][0].near_identical and "AUROC 1.00" in answer.trust["closest"]
+
+
+@pytest.mark.usefixtures("without_prefect")
 def test_without_vectors_nothing_is_encoded_and_no_llm_is_asked_yet_bm25_is_tested(workspace):
     add_rewritten_versions(workspace)
     space = prepared(

@@ -176,7 +176,7 @@ def _index_of(build: Build | None, workspace: Workspace) -> PositionIndex:
         raise IdeationError(f"{workspace.folder} has no vectors yet. Run `ideation run` first.")
     if not build.results.position:
         raise IdeationError(
-            f'{workspace.folder} has no vectors of [encoder]\'s model. Add "facet-union" to `systems` under '
+            f'{workspace.folder} has no vectors to search. Add "facet-union" and "dense" to `systems` under '
             "[retrieval] in its ideation.toml, and run `ideation run`, which then encodes the corpus."
         )
     return build.results.position

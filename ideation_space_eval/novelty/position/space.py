@@ -29,8 +29,9 @@ class Idea(NamedTuple):
 def choose_system(systems: Iterable[System]) -> str | None:
     """The name of the fullest system whose vectors these make anyway; None if they make none."""
     built_in = [s for s in systems if s.name.partition(":")[0] in METHODS and s.input == "both"]
-    if not any(system.pools_facets or "vectors" in system.needs for system in built_in):
-        return None
+    encoded = [system for system in built_in if system.pools_facets or "vectors" in system.needs]
+    if all(system.ranker for system in encoded):  # a ranker has the default encoder, whatever [encoder] says
+        return encoded[0].name if encoded else None
     return "facet-union" if any(system.facets for system in built_in) else "dense"
 
 
