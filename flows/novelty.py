@@ -46,7 +46,7 @@ def evaluate_novelty(workspace: Workspace, config: Config, truth: GroundTruth) -
             if scorer.column:
                 scores[scorer.name] = read_confound(workspace, name, scorer, ideas)
             else:
-                indexes = index(workspace, scorer.system, truth, name, queries, own_versions)
+                indexes = index(workspace, scorer.system, truth, _subject(name), queries, own_versions)
                 scores[scorer.name] = score_ideas(workspace, name, scorer, indexes)
         baselines = [scorer.name for scorer in scorers if scorer.is_baseline]
         correlate_scores(workspace, name, ideas, scores, baselines, subsets)
@@ -59,7 +59,7 @@ def price_novelty(workspace: Workspace, config: Config, truth: GroundTruth) -> E
     for data in idea_sets(workspace, config, truth) if paid else ():
         for scorer in paid:
             system = System(scorer.name) if scorer.system.encoder else scorer.system
-            indexes = index(workspace, system, truth, data.name, data.queries, data.own_versions)
+            indexes = index(workspace, system, truth, _subject(data.name), data.queries, data.own_versions)
             total += price_scorer(workspace, scorer, indexes)
     return total
 
@@ -78,5 +78,10 @@ def idea_sets(workspace: Workspace, config: Config, truth: GroundTruth) -> Itera
         else:
             raise unknown(f"submissions in [ideas.{name}]:", str(settings.submissions), truth.datasets)
         queries = make_queries(workspace, name, "idea", ideas)
-        own_versions = find_own_versions(workspace, name, truth.corpus, truth.titles, queries)
+        own_versions = find_own_versions(workspace, _subject(name), truth.corpus, truth.titles, queries)
         yield IdeaSet(name, ideas, queries, own_versions, confounds, subsets)
+
+
+def _subject(name: str) -> str:
+    """For the steps that submissions pass through too, whose dataset may have the same name."""
+    return f"the ideas of {name}"

@@ -75,7 +75,8 @@ def decompose(out: Output, name: str, source: Artifact, rewriter: LlmSettings | 
     if _role(source) == "document":
         out.write(FACET_TEXTS, {**columns, "item_id": rows["paper_id"]}, kind="paper", dataset="")
     else:
-        out.write(FACET_TEXTS, {**columns, "item_id": rows["query_id"], "kind": rows["kind"]}, dataset=name)
+        about = {"item_id": rows["query_id"], "kind": rows["kind"], "dataset": rows["dataset"]}
+        out.write(FACET_TEXTS, {**columns, **about})
 
 
 @step("Encode the facet texts of {name}", VERSION)

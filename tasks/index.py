@@ -37,6 +37,6 @@ def index(
     )
 
 
-@step("Index the terms of the corpus ({input})")
+@step("Index the terms of the corpus ({input}, pairs={pairs})")
 def index_terms(out: Output, corpus: Artifact, input: str, pairs: bool) -> None:
     LexicalIndex.build(input_texts(corpus.read(PAPERS, ["title", "abstract"]), input), pairs).save(out.folder)
