@@ -8,11 +8,13 @@ are searched, so that telling those from the rest of a subset gains nothing.
 
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import typer
 
 from ideation_space_eval.config import load_config
@@ -57,13 +59,14 @@ CELLS = [
 
 
 class Ablation:
-    def __init__(self, workspace: Workspace, is_labelled_only: bool) -> None:
+    def __init__(self, workspace: Workspace, is_labelled_only: bool, pool: Path | None) -> None:
         build = Build.last(workspace)
         assert build, "Run `ideation rebuild-ground-truth` first."
         truth, self.workspace = build.ground_truth, workspace
         self.encoder = untrained_system(load_config(workspace.config), workspace.folder).encoder
         datasets = truth.datasets.values()
         self.papers, self.citations = truth.corpus.read(PAPERS), truth.citations.read(CITATIONS)
+        self.pool = (pq.read_table(pool) if pool else self.papers)["paper_id"]
         self.own_versions = read_all([data.own_versions for data in datasets], OWN_VERSIONS)
         qrels = read_all([labels for data in datasets for labels in data.qrels.values()], QRELS)
         queries = read_all([data.queries for data in datasets], QUERIES)
@@ -83,6 +86,7 @@ class Ablation:
             return Heads.load(SHIPPED)
         settings = TrainingSettings(**CHANGES.get(row, {}))
         works = select_works(self.papers, [], self.own_versions, CUTOFF)
+        works = works.filter(pc.is_in(works["work_id"], self.pool))
         pairs = mine_pairs(works, self.citations, CANDIDATES.of(), settings.min_shared, settings.max_years)
         views = {view: vectors[works["row"].to_numpy()] for view, vectors in self.search.paper_views.items()}
         if row == "start":
@@ -117,10 +121,8 @@ class Ablation:
 
     def _views(self, rows: pa.Table, role: str) -> dict[str, np.ndarray]:
         assert self.encoder
-        encoder, texts = TextEncoder(self.workspace, self.encoder, role, True), input_texts(rows)
-        encoder.cache.add(encoder.cache.missing(texts), encoder.encode)
-        places, vectors, _ = map(np.concatenate, zip(*encoder.cache.gather(texts), strict=True))
-        return {view: vectors[places.argsort(), column] for column, view in enumerate(VIEWS)}
+        vectors = TextEncoder(self.workspace, self.encoder, role, True).cached(input_texts(rows))
+        return {view: vectors[:, column].copy() for column, view in enumerate(VIEWS)}
 
 
 def _labels(
@@ -132,9 +134,13 @@ def _labels(
 
 
 def main(
-    folder: str, rows: Annotated[list[str] | None, typer.Argument()] = None, labelled_only: bool = False
+    folder: str,
+    rows: Annotated[list[str] | None, typer.Argument()] = None,
+    labelled_only: bool = False,
+    pool: Path | None = None,
 ) -> None:
-    ablation = Ablation(Workspace.open(folder), labelled_only)
+    """`pool` is a parquet file of the papers that may be trained on."""
+    ablation = Ablation(Workspace.open(folder), labelled_only, pool)
     for row in set(rows or ()).difference(ROWS):
         raise unknown("row", row, ROWS)
     names = [
