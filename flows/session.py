@@ -7,6 +7,7 @@ from ideation_space_eval.config import Config, load_config
 from ideation_space_eval.tasks.llm import record_spending
 from ideation_space_eval.tasks.publish import publish, record_notice
 from ideation_space_eval.workspace.build import GroundTruth, Results
+from ideation_space_eval.workspace.garbage import remove_unfinished
 from ideation_space_eval.workspace.layout import Workspace
 
 
@@ -14,6 +15,7 @@ from ideation_space_eval.workspace.layout import Workspace
 def opened(folder: str | None) -> Iterator[tuple[Workspace, Config]]:
     workspace = Workspace.open(folder)
     with workspace.locked():
+        remove_unfinished(workspace)
         config = load_config(workspace.config)
         workspace.cluster = config.cluster
         yield workspace, config

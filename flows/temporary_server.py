@@ -3,10 +3,12 @@
 import os
 import shutil
 import socket
+import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.workspace.layout import Workspace
@@ -27,8 +29,10 @@ def prefect_api(workspace: Workspace, verbose: bool = False) -> Iterator[None]:
         yield
         return
     # Nobody can browse this server's past runs. Its database is kept only because a new one is slow to make.
-    if sum(file.stat().st_size for file in workspace.prefect.glob("prefect.db*")) > LARGEST_STATE_BYTES:
-        shutil.rmtree(workspace.prefect)
+    migrated = workspace.prefect / "migrated"  # Prefect cannot resume a migration that was killed
+    if not (migrated.exists() and _is_worth_keeping(workspace.prefect / "prefect.db")):
+        shutil.rmtree(workspace.prefect, ignore_errors=True)
+    migrated.unlink(missing_ok=True)
     workspace.prefect.mkdir(parents=True, exist_ok=True)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         os.environ |= {
@@ -37,6 +41,7 @@ def prefect_api(workspace: Workspace, verbose: bool = False) -> Iterator[None]:
             "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
         }
         import uvicorn
+        from prefect.exceptions import PrefectHTTPStatusError
         from prefect.server.api.server import create_app
 
         server = uvicorn.Server(uvicorn.Config(create_app(ephemeral=True, final=True), log_level="critical"))
@@ -44,16 +49,36 @@ def prefect_api(workspace: Workspace, verbose: bool = False) -> Iterator[None]:
         thread.start()
         while not server.started:
             if not thread.is_alive():
-                raise IdeationError(
-                    f"Prefect's server did not start. Delete {workspace.prefect} and run again."
-                )
+                raise _cannot_write(workspace)
             time.sleep(0.05)
         try:
+            migrated.touch()
             yield
+        except PrefectHTTPStatusError as error:
+            if error.response.is_server_error:
+                raise _cannot_write(workspace) from None
+            raise
         finally:
             _flush_to_server()
             server.should_exit = True
             thread.join(timeout=10)
+
+
+def _is_worth_keeping(database: Path) -> bool:
+    if sum(file.stat().st_size for file in database.parent.glob(f"{database.name}*")) > LARGEST_STATE_BYTES:
+        return False
+    try:
+        with closing(sqlite3.connect(database)) as connection:
+            return connection.execute("pragma quick_check").fetchall() == [("ok",)]
+    except sqlite3.DatabaseError:
+        return False
+
+
+def _cannot_write(workspace: Workspace) -> IdeationError:
+    return IdeationError(
+        f"Prefect's temporary server cannot keep its database in {workspace.prefect}. "
+        "Check the disk's free space and the folder's permissions, then run again. --verbose shows its log."
+    )
 
 
 def _flush_to_server() -> None:

@@ -3,6 +3,7 @@
 import time
 from importlib.metadata import version
 
+import duckdb
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
@@ -11,7 +12,7 @@ from ideation_space_eval.progress import say
 from ideation_space_eval.publishing.connection import connect
 from ideation_space_eval.publishing.database import write_database
 from ideation_space_eval.publishing.history import draft_entry, keep_history, latest_build_id
-from ideation_space_eval.publishing.summary import summarise, summary_file
+from ideation_space_eval.publishing.summary import summarise
 from ideation_space_eval.publishing.views import declared_views
 from ideation_space_eval.tables import declared_tables
 from ideation_space_eval.tables.accounting import NOTICES
@@ -41,14 +42,22 @@ def publish(workspace: Workspace, truth: GroundTruth, results: Results | None) -
         workspace.database.with_suffix(".duckdb.wal").unlink(missing_ok=True)
         last = Build.last(workspace)
         is_cached = last and last.build_id == build_id and _is_intact(workspace, last)
-        if is_cached:
+        if last and is_cached:
+            summary = last.summary
             say("Validate and publish: cached")
         else:
             started = time.monotonic()
-            _replace_database(workspace, build_id, truth)
+            try:
+                summary = _replace_database(workspace, build_id, truth)
+            except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+                raise OSError(f"Nothing was published: {str(error).splitlines()[0]}") from None
             say(f"Validate and publish: {time.monotonic() - started:.1f} s")
         build = Build(
-            build_id=build_id, database_stamp=_stamp(workspace), ground_truth=truth, results=results
+            build_id=build_id,
+            database_stamp=_stamp(workspace),
+            ground_truth=truth,
+            results=results,
+            summary=summary,
         )
         build.save(workspace)
         if not is_cached:
@@ -63,13 +72,14 @@ def _is_intact(workspace: Workspace, last: Build) -> bool:
     return (
         last.database_stamp == _stamp(workspace)
         and last.build_id == latest_build_id(workspace)
-        and summary_file(workspace).exists()
+        and bool(last.summary)
         and workspace.report.exists()
-        and workspace.data_docs.exists()
+        and (workspace.data_docs / "index.html").exists()
     )
 
 
-def _replace_database(workspace: Workspace, build_id: str, truth: GroundTruth) -> None:
+def _replace_database(workspace: Workspace, build_id: str, truth: GroundTruth) -> str:
+    """Returns the summary of its results."""
     from ideation_space_eval.expectations.audit import audit  # Great Expectations takes seconds to import
 
     with atomic(workspace.database) as draft:
@@ -81,15 +91,12 @@ def _replace_database(workspace: Workspace, build_id: str, truth: GroundTruth) -
                 + "".join(f"- {failure}\n" for failure in failures)
                 + f"Mend those rows at their source. Details are in {workspace.data_docs / 'index.html'}."
             )
-        # The summary goes first and comes back last, so that the run after a crash publishes again.
-        summary_file(workspace).unlink(missing_ok=True)
         keep_history(draft, workspace)
         with connect(draft) as connection:
             summary = summarise(connection)
         workspace.report.unlink(missing_ok=True)  # no report of one build stands beside another's database
         workspace.database.with_suffix(".duckdb.wal").unlink(missing_ok=True)
-    with atomic(summary_file(workspace)) as partial:
-        partial.write_text(summary, encoding="utf-8")
+    return summary
 
 
 def _write_report(workspace: Workspace) -> None:

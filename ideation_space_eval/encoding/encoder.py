@@ -12,7 +12,7 @@ from ideation_space_eval.encoding.pooling import VIEWS, pool_views, unit
 from ideation_space_eval.encoding.readers import Int8Reader, TorchReader
 from ideation_space_eval.encoding.roles import WEIGHTS, paper_text
 from ideation_space_eval.encoding.spec import EncoderSpec
-from ideation_space_eval.encoding.vectors import VectorCache
+from ideation_space_eval.encoding.vectors import VectorCache, new_matrix
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.plugins import Encoder
 from ideation_space_eval.workspace.artifacts import key_of
@@ -53,9 +53,7 @@ class TextEncoder:
         n_cut = n_zero = 0
         for positions, vectors, is_cut in self.cache.gather(texts):
             shape = (len(texts), vectors.shape[2])
-            matrices = matrices or [
-                np.lib.format.open_memmap(path, "w+", np.float32, shape) for path in paths
-            ]
+            matrices = matrices or [new_matrix(path, shape) for path in paths]
             for view, matrix in enumerate(matrices):
                 matrix[positions] = vectors[:, view]
             n_cut += is_cut.sum()

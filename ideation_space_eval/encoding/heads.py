@@ -16,6 +16,7 @@ from safetensors.numpy import save as serialise
 from ideation_space_eval.config.systems import FacetSettings
 from ideation_space_eval.encoding.pooling import VIEWS, unit
 from ideation_space_eval.encoding.spec import EncoderSpec
+from ideation_space_eval.encoding.vectors import new_matrix
 from ideation_space_eval.errors import IdeationError
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "heads.safetensors"
@@ -52,7 +53,7 @@ class Heads:
             for output, block in self.project({view: views[view][rows] for view in VIEWS}).items():
                 if output not in matrices:
                     path, shape = folder / f"{output}.npy", (n_rows, block.shape[1])
-                    matrices[output] = np.lib.format.open_memmap(path, "w+", np.float32, shape)
+                    matrices[output] = new_matrix(path, shape)
                 matrices[output][rows] = block
 
     def save(self, path: Path) -> None:

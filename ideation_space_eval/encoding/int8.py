@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import onnxruntime
@@ -19,13 +20,17 @@ def int8_session(folder: Path, kept: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # a pattern per text length would only take memory
-    return onnxruntime.InferenceSession(
-        kept if kept.exists() else _new_graph(folder, kept),
-        options,
+    session = partial(
+        onnxruntime.InferenceSession,
+        sess_options=options,
         providers=["CPUExecutionProvider"],
         # Its kernel is six times slower than the two it replaces.
         disabled_optimizers=["SkipLayerNormFusion"],
     )
+    if kept.exists():
+        with suppress(Exception):  # cut short; ONNX Runtime's errors have no narrower base
+            return session(kept)
+    return session(_new_graph(folder, kept))
 
 
 def _new_graph(folder: Path, kept: Path) -> bytes:
@@ -39,6 +44,6 @@ def _new_graph(folder: Path, kept: Path) -> bytes:
             'Set precision = "fp32" for it.'
         )
     graph = Bert(config, load_file(weights)).serialise()
-    with suppress(OSError), atomic(kept) as partial:  # a workspace may be read-only to whoever asks
-        partial.write_bytes(graph)
+    with suppress(OSError), atomic(kept) as draft:  # a workspace may be read-only to whoever asks
+        draft.write_bytes(graph)
     return graph

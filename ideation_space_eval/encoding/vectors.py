@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ideation_space_eval.progress import progress
-from ideation_space_eval.workspace.files import atomic, digest
+from ideation_space_eval.workspace.files import atomic, digest, reserve
 
 TEXTS_PER_CALL = 64
 SAVE_EVERY_S = 20  # the most work that an interruption can lose, beside the call in hand
@@ -20,6 +20,13 @@ Encode = Callable[[Sequence[str]], tuple[np.ndarray, np.ndarray]]
 
 def text_key(text: str) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
+
+
+def new_matrix(path: Path, shape: tuple[int, int]) -> np.memmap:
+    """A .npy file of float32, to be filled in any order."""
+    matrix = np.lib.format.open_memmap(path, "w+", np.float32, shape)
+    reserve(path)
+    return matrix
 
 
 class VectorCache:
@@ -78,4 +85,4 @@ class VectorCache:
             try:
                 yield pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
             except pa.ArrowInvalid:
-                path.unlink()  # truncated: its texts are simply missing again
+                path.unlink(missing_ok=True)  # truncated: its texts are simply missing again

@@ -1,7 +1,5 @@
 """What a run prints when it ends. It is made from the database, so that it shows only what was published."""
 
-from pathlib import Path
-
 import duckdb
 
 from ideation_space_eval.publishing.boards import (
@@ -15,6 +13,7 @@ from ideation_space_eval.publishing.boards import (
 )
 from ideation_space_eval.publishing.connection import records
 from ideation_space_eval.publishing.formats import FORMATS, as_table, markdown_text, one_line
+from ideation_space_eval.workspace.build import Build
 from ideation_space_eval.workspace.layout import Workspace
 
 NOTICES_SHOWN = 20
@@ -31,12 +30,9 @@ order by dataset, label_set
 
 
 def summary(workspace: Workspace) -> str:
-    """Kept beside the build, since a notebook that has the database open for writing shuts out readers."""
-    return f"{summary_file(workspace).read_text(encoding='utf-8')}\n\nReport: {workspace.report}"
-
-
-def summary_file(workspace: Workspace) -> Path:
-    return workspace.cache / "summary.txt"
+    """Kept with the build, since a notebook that has the database open for writing shuts out readers."""
+    build = Build.last(workspace)
+    return f"{build.summary if build else ''}\n\nReport: {workspace.report}"
 
 
 def summarise(connection: duckdb.DuckDBPyConnection) -> str:

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from ideation_space_eval.tables.declaration import Table
-from ideation_space_eval.workspace.files import content_digest, digest
+from ideation_space_eval.workspace.files import content_digest, digest, flush
 from ideation_space_eval.workspace.layout import Workspace
 
 MANIFEST = ".manifest.json"
@@ -62,6 +62,7 @@ def make_artifact(workspace: Workspace, folder: Path, fill: Callable[[Output], N
         fill(Output(workspace, partial))
         manifest = {"content_id": content_digest(partial), "sizes": _sizes(partial)}
         (partial / MANIFEST).write_text(json.dumps(manifest))
+        flush(partial)
         shutil.rmtree(folder, ignore_errors=True)
         partial.rename(folder)
     finally:
@@ -97,5 +98,6 @@ def _content(value: object) -> object:
 
 
 def _sizes(folder: Path) -> dict[str, int]:
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name != MANIFEST)
+    """Hidden files do not count, since a file manager leaves its own in any folder that it shows."""
+    files = (path for path in folder.rglob("[!.]*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}

@@ -92,6 +92,7 @@ class Build(BaseModel):
     database_stamp: tuple[int, int]  # size and time, which show whether a client has changed the file
     ground_truth: GroundTruth
     results: Results | None
+    summary: str = ""  # what the run printed
 
     def save(self, workspace: Workspace) -> None:
         with atomic(workspace.last_build) as partial:

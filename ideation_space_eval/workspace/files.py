@@ -23,6 +23,20 @@ def content_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:20]
 
 
+def flush(path: Path) -> None:
+    """Waits until a file, or every file in a folder, is on disk, where a power cut cannot empty it."""
+    for file in filter(Path.is_file, [path, *path.rglob("*")]):
+        with file.open("r+b" if os.name == "nt" else "rb") as opened:
+            os.fsync(opened.fileno())
+
+
+def reserve(path: Path) -> None:
+    """Claims a sparse file's space. On a full disk, a write through a memory map would kill the process."""
+    if hasattr(os, "posix_fallocate"):
+        with path.open("r+b") as file:
+            os.posix_fallocate(file.fileno(), 0, path.stat().st_size)
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yields a file to write, which becomes `path` only once it is whole and on disk."""
@@ -30,8 +44,7 @@ def atomic(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{uuid4().hex}.partial")
     try:
         yield partial
-        with partial.open("r+b") as file:
-            os.fsync(file.fileno())
+        flush(partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

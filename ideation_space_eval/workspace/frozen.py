@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from ideation_space_eval.errors import IdeationError, unknown
 from ideation_space_eval.workspace.artifacts import Artifact, Output, make_artifact
 from ideation_space_eval.workspace.build import Build, GroundTruth
+from ideation_space_eval.workspace.files import flush
 from ideation_space_eval.workspace.layout import Workspace
 
 RECORD = "ground_truth.json"
@@ -36,6 +37,7 @@ def freeze(workspace: Workspace, name: str) -> GroundTruth:
             shutil.copytree(artifact.folder, partial / kept, dirs_exist_ok=True)
             record = record.replace(f'"{artifact.folder.name}"', f'"{kept}"')
         (partial / RECORD).write_text(record, encoding="utf-8")
+        flush(partial)
         workspace.frozen.mkdir(exist_ok=True)
         partial.rename(folder)
     finally:

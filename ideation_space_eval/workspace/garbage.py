@@ -15,7 +15,13 @@ def collect_garbage(workspace: Workspace) -> None:
     for folder in workspace.artifacts.iterdir():
         if folder in workspace.used or f'"{folder.name}"' in needed:
             os.utime(folder)
-        elif folder.suffix == ".partial" or time.time() - folder.stat().st_mtime > KEEP_UNUSED_S:
+        elif folder.is_dir() and time.time() - folder.stat().st_mtime > KEEP_UNUSED_S:
             shutil.rmtree(folder)
-    for left_by_a_kill in [*workspace.folder.glob(".*.partial*"), *workspace.vectors.glob("*/.*.partial")]:
-        shutil.rmtree(left_by_a_kill) if left_by_a_kill.is_dir() else left_by_a_kill.unlink()
+
+
+def remove_unfinished(workspace: Workspace) -> None:
+    """What killed runs were writing. Call it under the lock before any work, which may need the space."""
+    caches = [workspace.cache, *workspace.cache.glob("*/"), *workspace.vectors.glob("*/")]
+    for folder in (workspace.folder, workspace.history, *caches):
+        for partial in folder.glob(f".{'[0-9a-f]' * 32}.partial*"):
+            shutil.rmtree(partial) if partial.is_dir() else partial.unlink(missing_ok=True)

@@ -33,9 +33,8 @@ class Workspace:
         self.prefect = self.cache / "prefect"
         self.last_build = self.cache / "build.json"
         self._format = self.folder / ".format-version"
-        self.cluster: str | None = (
-            None  # where steps send their shards; it shapes no result, so no key has it
-        )
+        # Where steps send their shards. It shapes no result, so no key has it.
+        self.cluster: str | None = None
         # What steps have made or reused through this object: the content of the build in hand.
         self.used: dict[Path, Artifact] = {}
 
@@ -48,12 +47,7 @@ class Workspace:
                 f"There is no ideation.toml in {workspace.folder}. "
                 "Name a workspace with --workspace DIR, or make one with `ideation init DIR`."
             )
-        version = workspace._format.read_text().strip() if workspace._format.exists() else ""
-        if version not in ("", str(FORMAT_VERSION)):
-            raise IdeationError(
-                f"{workspace.folder} has format version {version}, and this release reads version "
-                f"{FORMAT_VERSION}. Nothing was changed. Upgrade ideation-space-eval to open it."
-            )
+        workspace._checked_format()
         return workspace
 
     @contextmanager
@@ -68,7 +62,18 @@ class Workspace:
             say(f"Another run is writing to {self.folder}. Waiting for it to end; Ctrl-C gives up.")
             lock.acquire()
         try:
-            self._format.write_text(f"{FORMAT_VERSION}\n")
+            if not self._checked_format():  # again, since the run ahead may have been a newer release's
+                self._format.write_text(f"{FORMAT_VERSION}\n")
             yield
         finally:
             lock.release()
+
+    def _checked_format(self) -> str:
+        """The recorded version; empty before the first run."""
+        version = self._format.read_text().strip() if self._format.exists() else ""
+        if version not in ("", str(FORMAT_VERSION)):
+            raise IdeationError(
+                f"{self.folder} has format version {version}, and this release reads version "
+                f"{FORMAT_VERSION}. Nothing was changed. Upgrade ideation-space-eval to open it."
+            )
+        return version

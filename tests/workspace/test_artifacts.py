@@ -55,12 +55,10 @@ def test_a_key_ignores_what_cannot_change_a_result_and_refuses_what_it_cannot_se
 
 def test_only_old_unused_artifacts_are_collected(tmp_path):
     workspace = Workspace(tmp_path)
-    folders = [
-        workspace.artifacts / name for name in ("used", "recorded", "old", "recent", ".killed.partial")
-    ]
+    folders = [workspace.artifacts / name for name in ("used", "recorded", "old", "recent")]
     for folder in [*folders, workspace.raw, workspace.history]:
         folder.mkdir(parents=True)
-        if folder.name not in ("recent", ".killed.partial"):
+        if folder.name != "recent":
             os.utime(folder, (0, 0))
     workspace.used[folders[0]] = None
     workspace.last_build.write_text('{"corpus": "recorded"}')

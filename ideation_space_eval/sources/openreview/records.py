@@ -1,6 +1,7 @@
 """From what is stored of a submission to its line in a submissions file."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -40,14 +41,15 @@ def submission_record(store: RawStore, id: str, pdf_texts: Path) -> dict[str, An
 
 def _text(pdf: Path, folder: Path) -> dict[str, Any] | str:
     cached = folder / f"{pdf.stem}.json"  # a PDF is named by its content
-    if not cached.exists():
-        text: object
-        try:
-            text = dict(zip(("body", "references"), read_pdf(pdf.read_bytes()), strict=True))
-        except UnreadablePdf as error:
-            text = str(error)
-        except FileNotFoundError:
-            raise IdeationError(f"{pdf} is gone. `ideation rebuild-ground-truth` fetches it again.") from None
-        with atomic(cached) as partial:
-            partial.write_text(json.dumps(text))
+    with suppress(FileNotFoundError, ValueError):  # else not read yet, or cut short
+        return json.loads(cached.read_text())
+    text: object
+    try:
+        text = dict(zip(("body", "references"), read_pdf(pdf.read_bytes()), strict=True))
+    except UnreadablePdf as error:
+        text = str(error)
+    except FileNotFoundError:
+        raise IdeationError(f"{pdf} is gone. `ideation rebuild-ground-truth` fetches it again.") from None
+    with atomic(cached) as partial:
+        partial.write_text(json.dumps(text))
     return json.loads(cached.read_text())
