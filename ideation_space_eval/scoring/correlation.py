@@ -19,12 +19,14 @@ def correlate(measure: str, scores: np.ndarray, experts: np.ndarray) -> dict[str
         if not np.ptp(values):
             return {"value": None, "note": f"undefined: constant {name}"}
     r = _r(measure, scores, experts)
-    if n == MIN_IDEAS or abs(r) == 1:
-        return {"value": r, "ci_low": -1.0 if n == MIN_IDEAS else r, "ci_high": 1.0 if n == MIN_IDEAS else r}
+    if n == MIN_IDEAS:
+        return {"value": r, "ci_low": -1.0, "ci_high": 1.0}
+    # z is infinite at 1, yet a few ideas fall into order by chance. So take an order that is one swap away.
+    centre = r * (1 - 12 / (n**3 - n)) if abs(r) == 1 else r
     # Fisher's z, with the wider variance that Bonett and Wright (2000) give for ranks.
-    variance = (1 + r**2 / 2 if measure == "spearman" else 1) / (n - 3)
-    low, high = np.tanh(stats.norm.interval(0.95, np.arctanh(r), variance**0.5))
-    return {"value": r, "ci_low": low, "ci_high": high}
+    variance = (1 + centre**2 / 2 if measure == "spearman" else 1) / (n - 3)
+    low, high = np.tanh(stats.norm.interval(0.95, np.arctanh(centre), variance**0.5))
+    return {"value": r, "ci_low": min(low, r), "ci_high": max(high, r)}
 
 
 def paired_p_value(a: float, b: float, between: float, n: int) -> float | None:

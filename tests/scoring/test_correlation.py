@@ -29,6 +29,12 @@ def test_tied_values_share_the_mean_rank():
     assert row == pytest.approx({"value": 0.866, "ci_low": -1, "ci_high": 1}, abs=1e-3)
 
 
+def test_four_ideas_in_perfect_order_prove_nothing_and_forty_do():
+    few, many = (figure("spearman", range(n), range(n)) for n in (4, 40))
+    assert few["ci_low"] < 0 and many["ci_low"] > 0.99 and few["ci_high"] == many["ci_high"] == 1
+    assert figure("spearman", range(4), [3, 2, 1, 0])["ci_high"] == pytest.approx(-few["ci_low"])
+
+
 def test_pearsons_interval_is_scipys():
     scores, noise = np.random.default_rng(0).normal(size=(2, 93))
     row, theirs = figure("pearson", scores, scores + 2 * noise), stats.pearsonr(scores, scores + 2 * noise)
