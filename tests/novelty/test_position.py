@@ -118,7 +118,12 @@ def test_a_title_alone_finds_its_paper_and_thin_ground_is_admitted(positioner):
 
 @pytest.mark.parametrize(
     ("arguments", "remedy"),
-    [((" ", "\n?"), "no words"), (("A", "", "2023"), "2024-10-01"), (("A", "", "1900-01-01"), "later day")],
+    [
+        ((" ", "\n?"), "no words"),
+        (("A", "", "2023"), "2024-10-01"),
+        (("A", "", "1900-01-01"), "later day"),
+        (("Caf\udce9", ""), "UTF-8"),
+    ],
 )
 def test_mistakes_name_their_remedy(positioner, arguments, remedy):
     with pytest.raises(IdeationError, match=remedy):

@@ -1,5 +1,6 @@
 """Searches a workspace for one idea. Its indexes are mapped, so only the first answer waits for the disk."""
 
+import re
 from collections.abc import Mapping
 from datetime import date, datetime
 
@@ -69,6 +70,8 @@ class Positioner:
         text, cutoff = paper_text(title, abstract), _as_date(before)
         if not words(text):
             raise IdeationError("The idea has no words. Give its title and abstract, a text file or a PDF.")
+        if re.search("[\ud800-\udfff]", text):  # what Python makes of such bytes in an argument
+            raise IdeationError("The idea is not text in UTF-8. Convert it, or give it as a PDF.")
         end = self._end_at(cutoff)
         idea = self._encoder.encode(text)
         prior_work = PriorWork(np.array([end]), NO_OWN_VERSIONS)
