@@ -19,7 +19,7 @@ from ideation_space_eval.sources.runs import read_run
 from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
 from ideation_space_eval.tables.retrieval import RUNS, SYSTEMS, TRAINING_QUERIES
-from ideation_space_eval.tables.sources import PAPERS
+from ideation_space_eval.tables.sources import CITATIONS, PAPERS
 from ideation_space_eval.tasks.index import index
 from ideation_space_eval.tasks.qrels import count_unknown_queries
 from ideation_space_eval.tasks.queries import query_ids
@@ -33,7 +33,10 @@ QUERIES_PER_SHARD = 250
 
 
 def retrieve(workspace: Workspace, system: System, truth: GroundTruth, dataset: str, k: int) -> Artifact:
-    describe_system(workspace, system.name, describe(system), truth.corpus.content_id)
+    row = describe(system)
+    if "citations" in system.needs:  # a frozen ground truth has its own edges, whatever [corpus] says now
+        row["uses_citations"] = len(truth.citations.read(CITATIONS, ["cited_id"])) > 0
+    describe_system(workspace, system.name, row, truth.corpus.content_id)
     data = truth.datasets[dataset]
     indexes = index(workspace, system, truth, dataset, data.queries, data.own_versions)
     imported = None
