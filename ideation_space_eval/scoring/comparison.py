@@ -69,6 +69,10 @@ def published_scores(name: str, folder: Path | None = None) -> Scores:
     workspace = Workspace.open(elsewhere or folder)
     with connect(workspace.database) as connection:
         corpus_ids = dict(connection.sql("select system, corpus_id from systems").fetchall())
+        if not corpus_ids:
+            raise IdeationError(
+                f"No system has run in {workspace.folder}. Run `ideation run`, with submissions and labels."
+            )
         if system not in corpus_ids:
             raise IdeationError(
                 f"{unknown('system', system, corpus_ids)} Those are the systems of {workspace.folder}. "
