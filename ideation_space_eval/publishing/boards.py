@@ -7,6 +7,7 @@ from typing import Any
 
 import duckdb
 
+from ideation_space_eval.progress import counted
 from ideation_space_eval.publishing.connection import records
 
 USUAL_K = 30  # the paper's headline figure
@@ -127,10 +128,10 @@ def latest_build(connection: duckdb.DuckDBPyConnection) -> Row:
 
 def provenance(board: RetrievalBoard | NoveltyBoard, build: Row) -> str:
     """What a reader needs to know which figures these may stand beside."""
-    corpus = f"corpus of {count(build['n_papers'], 'paper')}"
+    corpus = f"corpus of {counted(build['n_papers'], 'paper')}"
     if isinstance(board, NoveltyBoard):
-        return f"Correlation with the mean rating of {count(board.n_ideas, 'idea')}; {corpus}"
-    queries = count(board.n_queries, "query", "queries")
+        return f"Correlation with the mean rating of {counted(board.n_ideas, 'idea')}; {corpus}"
+    queries = counted(board.n_queries, "query", "queries")
     return f"Labels: {board.made_by}; {queries}; {corpus}; ground truth {build['ground_truth_id']}"
 
 
@@ -157,10 +158,6 @@ def uses(system: Row) -> str:
     return ", ".join(
         ["citations"] * bool(system["uses_citations"]) + ["training"] * bool(system["trained_on"])
     )
-
-
-def count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def _without_empty_end(names: list[str], rows: list[list[str]]) -> Cells:
