@@ -2,8 +2,7 @@
 
 Each row is fitted as `ideation train` would fit it, with one setting changed. A cell is Recall@30, its ratio
 to that of `dense`, and the paired 95% interval of the difference: from `dense` in the rows `untrained` and
-`shipped`, and from `shipped` in the others. With --labelled-only, only papers that are relevant to some query
-are searched, so that telling those from the rest of a subset gains nothing.
+`shipped`, and from `shipped` in the others.
 """
 
 from dataclasses import replace
@@ -45,7 +44,6 @@ CHANGES = {
     "min_shared=10, max_years=5": {"min_shared": 10, "max_years": 5},
     "min_shared=3": {"min_shared": 3},
     "hard_negative_weight=0": {"hard_negative_weight": 0},
-    "hard_negative_weight=1000": {"hard_negative_weight": 1000},
 }
 ROWS = ("untrained", "shipped", "start", *CHANGES)
 # Label set, relation, dataset (or all), and the systems to score.
@@ -59,7 +57,7 @@ CELLS = [
 
 
 class Ablation:
-    def __init__(self, workspace: Workspace, is_labelled_only: bool, pool: Path | None) -> None:
+    def __init__(self, workspace: Workspace, pool: Path | None) -> None:
         build = Build.last(workspace)
         assert build, "Run `ideation rebuild-ground-truth` first."
         truth, self.workspace = build.ground_truth, workspace
@@ -74,10 +72,6 @@ class Ablation:
         asked = pa.concat_tables(self.labels)["query_id"]
         self.queries = queries.filter(pc.is_in(queries["query_id"], asked))
         prior_work = PriorWork.of(self.papers, self.queries, self.own_versions)
-        if is_labelled_only:
-            relevant = qrels.filter(pc.field("relevance") > 0)["doc_id"]
-            others = np.flatnonzero(pc.invert(pc.is_in(self.papers["paper_id"], relevant)))
-            prior_work = replace(prior_work, own=[np.append(own, others) for own in prior_work.own])
         views = self._views(self.queries, "query"), self._views(self.papers, "document")
         self.search = Search(self.papers, prior_work, input_texts(self.queries), *views)
 
@@ -136,11 +130,10 @@ def _labels(
 def main(
     folder: str,
     rows: Annotated[list[str] | None, typer.Argument()] = None,
-    labelled_only: bool = False,
     pool: Path | None = None,
 ) -> None:
     """`pool` is a parquet file of the papers that may be trained on."""
-    ablation = Ablation(Workspace.open(folder), labelled_only, pool)
+    ablation = Ablation(Workspace.open(folder), pool)
     for row in set(rows or ()).difference(ROWS):
         raise unknown("row", row, ROWS)
     names = [
