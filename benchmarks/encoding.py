@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -20,8 +21,9 @@ N_PAPERS = 128
 
 def ours(texts: list[str]) -> Callable[[], np.ndarray]:
     spec = resolve_encoder(EncoderSettings(precision="int8"), LlmSettings(), Path())
-    encoder = TextEncoder(Workspace(), spec, "document", pools_facets=True)
-    encoder.encode(texts[:4])
+    with TemporaryDirectory() as folder:  # for the int8 graph, which the first call writes and loads
+        encoder = TextEncoder(Workspace(folder), spec, "document", pools_facets=True)
+        encoder.encode(texts[:4])
     return lambda: encoder.encode(texts)[0][:, 0]
 
 
