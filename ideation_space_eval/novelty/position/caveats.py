@@ -37,7 +37,8 @@ def trust(board: Artifact | None) -> dict[str, str]:
 def of_workspace(config: Config, build: Build | None, views: Container[str]) -> list[str]:
     notes = [config.notice] if config.notice else []
     if build and build.results and build.results.corpus.content_id != build.ground_truth.corpus.content_id:
-        notes.append("The corpus has changed since it was encoded. `ideation run` brings in the new papers.")
+        remedy = "Without `frozen` in ideation.toml, `ideation run`" if config.frozen else "`ideation run`"
+        notes.append(f"The corpus has changed since it was encoded. {remedy} brings in the new papers.")
     if "problem" not in views:
         notes.append('There are no facet vectors. Add "facet-union" to [retrieval], and run `ideation run`.')
     return notes
