@@ -1,4 +1,4 @@
-"""Trains the three facet spaces on the citation graph."""
+"""Trains the three facet spaces on the citation graph, or the ranker of `best` on submissions."""
 
 from pathlib import Path
 
@@ -10,9 +10,11 @@ from ideation_space_eval.errors import IdeationError, unknown
 from ideation_space_eval.flows.ground_truth import gather_evidence
 from ideation_space_eval.flows.pricing import statement
 from ideation_space_eval.flows.session import opened
-from ideation_space_eval.retrieval.systems import System, untrained_system
+from ideation_space_eval.retrieval.systems import System, default_encoder, untrained_system
 from ideation_space_eval.tasks.encode import CORPUS, decompose, views_of
+from ideation_space_eval.tasks.index import index
 from ideation_space_eval.tasks.price import price_systems
+from ideation_space_eval.tasks.sources import import_labels
 from ideation_space_eval.tasks.train import (
     HEADS,
     check_destination,
@@ -23,6 +25,7 @@ from ideation_space_eval.tasks.train import (
     train_heads,
     train_models,
 )
+from ideation_space_eval.tasks.train_ranker import RANKER, train_ranker
 from ideation_space_eval.workspace.layout import Workspace
 
 
@@ -32,7 +35,7 @@ def train(workspace: str | None = None, out: str | None = None, full: bool = Fal
     with opened(workspace) as (space, config):
         system, settings = _system_to_train(space, config), config.training
         assert system.encoder and system.facets
-        folder = Path(out).resolve() if out else space.folder / "trained"
+        folder = _destination(space, out)
         if full:
             _check_tunable(system)
             check_destination(folder)
@@ -62,11 +65,52 @@ def price_training(workspace: str | None = None) -> str:
         return statement(space, config, bill)
 
 
+@flow(name="train-ranker")
+def train_best(workspace: str | None = None, out: str | None = None) -> Path:
+    """Fits the ranker to the datasets that `[training]` names, and returns its file."""
+    with opened(workspace) as (space, config):
+        names = config.training.submissions
+        if not names:
+            raise IdeationError(
+                "A ranker learns from submissions. Name some as `submissions` under [training]."
+            )
+        _check_datasets(config)
+        truth = gather_evidence(space, config, refresh=False)
+        datasets = {name: truth.datasets[name] for name in names}
+        first_stage = System("best-lexical", "best-lexical")
+        fitted = train_ranker(
+            space,
+            [
+                index(space, first_stage, truth, name, d.queries, d.own_versions)
+                for name, d in datasets.items()
+            ],
+            [data.candidates for data in datasets.values()],
+            [
+                import_labels(space, name, labels.files)
+                for name, labels in config.labels.items()
+                if labels.files
+            ],
+            default_encoder(config, space.folder),
+            config.training.seed,
+        )
+        folder = _destination(space, out)
+        deliver(folder, fitted)
+        return folder / RANKER
+
+
 def _system_to_train(workspace: Workspace, config: Config) -> System:
+    _check_datasets(config)
+    return untrained_system(config, workspace.folder)
+
+
+def _check_datasets(config: Config) -> None:
     for name in config.training.submissions:
         if name not in config.submissions:
             raise unknown("dataset in [training] submissions:", name, config.submissions)
-    return untrained_system(config, workspace.folder)
+
+
+def _destination(workspace: Workspace, out: str | None) -> Path:
+    return Path(out).resolve() if out else workspace.folder / "trained"
 
 
 def _check_tunable(system: System) -> None:

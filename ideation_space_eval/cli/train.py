@@ -34,7 +34,7 @@ def train(
         raise IdeationError("--ranker buys nothing and tunes no encoder. Leave out --dry-run and --full.")
     with orchestrated(workspace, verbose) as space:
         if ranker:
-            from ideation_space_eval.flows.train_ranker import train_best
+            from ideation_space_eval.flows.train import train_best
 
             path = train_best(str(space.folder), str(out) if out else None)
             _print_setting(space, "retrieval", "ranker", [path])

@@ -4,7 +4,7 @@ import pytest
 
 from ideation_space_eval.config import load_config
 from ideation_space_eval.errors import IdeationError
-from ideation_space_eval.flows.train_ranker import train_best
+from ideation_space_eval.flows.train import train_best
 from ideation_space_eval.retrieval.systems import resolve_system
 
 pytestmark = pytest.mark.usefixtures("prefect_server")
