@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.sources import beir
-from ideation_space_eval.sources.files import read_table
 from ideation_space_eval.sources.ids import arxiv_ids, spelt_as_in
-from ideation_space_eval.sources.layout import Layout, Record
-from ideation_space_eval.sources.sheet import Sheet
+from ideation_space_eval.sources.tabular.files import read_table
+from ideation_space_eval.sources.tabular.layout import Layout, Record
+from ideation_space_eval.sources.tabular.sheet import Sheet
 
 PAPERS = Layout(
     required={

@@ -8,7 +8,7 @@ from lzma import LZMAError
 from pathlib import Path
 
 from ideation_space_eval.errors import IdeationError
-from ideation_space_eval.sources.lines import open_bytes
+from ideation_space_eval.sources.tabular.lines import open_bytes
 from ideation_space_eval.tables.csfcube import RELATIONS
 
 REPOSITORY = "https://github.com/iesl/CSFCube"

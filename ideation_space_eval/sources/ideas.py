@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.sources.corpus import NO_CUTOFF
-from ideation_space_eval.sources.files import read_table
-from ideation_space_eval.sources.layout import ROW, Layout
-from ideation_space_eval.sources.sheet import Sheet
+from ideation_space_eval.sources.tabular.files import read_table
+from ideation_space_eval.sources.tabular.layout import ROW, Layout
+from ideation_space_eval.sources.tabular.sheet import Sheet
 from ideation_space_eval.tables.declaration import NUMBER, TEXT
 
 IDEAS = Layout(

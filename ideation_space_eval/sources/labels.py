@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.sources import beir
-from ideation_space_eval.sources.files import read_table
-from ideation_space_eval.sources.layout import Layout
-from ideation_space_eval.sources.sheet import Sheet
+from ideation_space_eval.sources.tabular.files import read_table
+from ideation_space_eval.sources.tabular.layout import Layout
+from ideation_space_eval.sources.tabular.sheet import Sheet
 from ideation_space_eval.tables.columns import RELATIONS
 from ideation_space_eval.tables.declaration import INTEGER
 

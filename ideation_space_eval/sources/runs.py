@@ -7,11 +7,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from ideation_space_eval.sources.delimited import RUN_NAME
-from ideation_space_eval.sources.files import read_table
 from ideation_space_eval.sources.labels import KEY, PAIR, read_pairs
-from ideation_space_eval.sources.layout import Layout
-from ideation_space_eval.sources.sheet import Sheet
+from ideation_space_eval.sources.tabular.delimited import RUN_NAME
+from ideation_space_eval.sources.tabular.files import read_table
+from ideation_space_eval.sources.tabular.layout import Layout
+from ideation_space_eval.sources.tabular.sheet import Sheet
 
 TREC = ("query_id", "Q0", "doc_id", "rank", "score", RUN_NAME)
 

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 
 from ideation_space_eval.sources import beir
 from ideation_space_eval.sources.corpus import NO_CUTOFF
-from ideation_space_eval.sources.files import read_table
 from ideation_space_eval.sources.labels import read_labels
-from ideation_space_eval.sources.layout import Layout, Record
-from ideation_space_eval.sources.sheet import Sheet
+from ideation_space_eval.sources.tabular.files import read_table
+from ideation_space_eval.sources.tabular.layout import Layout, Record
+from ideation_space_eval.sources.tabular.sheet import Sheet
 from ideation_space_eval.tables.sources import REVIEWS
 
 SUBMISSIONS = Layout(

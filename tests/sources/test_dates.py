@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ideation_space_eval.sources.dates import is_day_first, parse_date
+from ideation_space_eval.sources.tabular.dates import is_day_first, parse_date
 
 SPELLINGS = (
     "%Y-%m-%d",

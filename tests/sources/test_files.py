@@ -16,12 +16,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ideation_space_eval.errors import IdeationError
-from ideation_space_eval.sources import delimited, formats, lines
 from ideation_space_eval.sources.corpus import read_papers
 from ideation_space_eval.sources.ideas import read_ideas
 from ideation_space_eval.sources.labels import read_labels
 from ideation_space_eval.sources.runs import read_novelty_scores, read_run
 from ideation_space_eval.sources.submissions import read_submissions
+from ideation_space_eval.sources.tabular import delimited, formats, lines
 
 CLEAN = "query_id,doc_id,score\nq1,007,0.5\nq1,2301.10000,-1.25\n"
 ROWS = [("any", "q1", "007", 0.5), ("any", "q1", "2301.10000", -1.25)]

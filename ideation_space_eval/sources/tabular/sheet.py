@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.errors import IdeationError
-from ideation_space_eval.sources.dates import is_day_first, parse_date
-from ideation_space_eval.sources.formats import as_text
 from ideation_space_eval.sources.ids import clean_ids
-from ideation_space_eval.sources.layout import ROW
+from ideation_space_eval.sources.tabular.dates import is_day_first, parse_date
+from ideation_space_eval.sources.tabular.formats import as_text
+from ideation_space_eval.sources.tabular.layout import ROW
 from ideation_space_eval.tables.declaration import DATE, NUMBER, TEXT, TEXTS
 
 MISSING = ("na", "n/a", "#n/a", "nan", "null", "none", "-")  # as R, pandas and spreadsheets write a blank

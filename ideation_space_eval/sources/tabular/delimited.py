@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ideation_space_eval.errors import IdeationError
-from ideation_space_eval.sources.layout import ROW, Layout
-from ideation_space_eval.sources.lines import (
+from ideation_space_eval.sources.tabular.layout import ROW, Layout
+from ideation_space_eval.sources.tabular.lines import (
     MAX_ROW_BYTES,
     not_utf8,
     open_bytes,

@@ -17,9 +17,9 @@ import numpy as np
 import pyarrow as pa
 
 from ideation_space_eval.errors import IdeationError
-from ideation_space_eval.sources.delimited import read_delimited
-from ideation_space_eval.sources.layout import ROW, Layout
-from ideation_space_eval.sources.lines import not_utf8, open_bytes, read_lines
+from ideation_space_eval.sources.tabular.delimited import read_delimited
+from ideation_space_eval.sources.tabular.layout import ROW, Layout
+from ideation_space_eval.sources.tabular.lines import not_utf8, open_bytes, read_lines
 
 MAX_FILE_BYTES = 32 << 30
 HEAD_BYTES = 1 << 18

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.progress import say
-from ideation_space_eval.sources.formats import read_batches
-from ideation_space_eval.sources.layout import ROW, Layout
-from ideation_space_eval.sources.sheet import Sheet
+from ideation_space_eval.sources.tabular.formats import read_batches
+from ideation_space_eval.sources.tabular.layout import ROW, Layout
+from ideation_space_eval.sources.tabular.sheet import Sheet
 from ideation_space_eval.tables.declaration import TEXT
 
 FILE = "#file"

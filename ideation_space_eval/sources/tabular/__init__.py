@@ -1,0 +1,1 @@
+"""What every reader of users' tables shares, from bytes to typed columns. Start at `files.py`."""
