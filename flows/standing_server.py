@@ -1,11 +1,8 @@
 """The Prefect server of `ideation serve`, whose schedules and past runs outlast it."""
 
-import logging
 import os
 import signal
 import socket
-import threading
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -27,7 +24,7 @@ def standing_api(workspace: Workspace, port: int) -> Iterator[bool]:
 
     Enter it before importing Prefect, which reads its settings on import.
     """
-    home = workspace.folder / "server"
+    home = workspace.server
     home.mkdir(exist_ok=True)
     for number in STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)
@@ -40,7 +37,7 @@ def standing_api(workspace: Workspace, port: int) -> Iterator[bool]:
             raise IdeationError(f"{workspace.folder} is being served already. Stop that one first.") from None
         listener = _listen(port, origins)
         if listener:
-            stack.enter_context(_serving(stack.enter_context(listener), home, origins))
+            stack.enter_context(_own_server(stack.enter_context(listener), home, origins))
             stack.enter_context(
                 _pointing_at(os.environ["PREFECT_API_URL"], workspace.folder / "prefect.toml")
             )
@@ -66,7 +63,7 @@ def _listen(port: int, origins: list[str]) -> socket.socket | None:
 
 
 @contextmanager
-def _serving(listener: socket.socket, home: Path, origins: list[str]) -> Iterator[None]:
+def _own_server(listener: socket.socket, home: Path, origins: list[str]) -> Iterator[None]:
     os.environ |= {"PREFECT_HOME": str(home), "PREFECT_API_URL": f"{origins[0]}/api"}
     for name, value in {
         "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
@@ -77,29 +74,16 @@ def _serving(listener: socket.socket, home: Path, origins: list[str]) -> Iterato
         "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": ",".join(origins),
     }.items():
         os.environ.setdefault(name, value)
-    import uvicorn
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
     from prefect.server.api.server import create_app
     from starlette.middleware.trustedhost import TrustedHostMiddleware
 
+    from ideation_space_eval.flows.server_thread import serving
+
     # A web page whose own name resolves to 127.0.0.1 would get round the allowed origins.
     app = TrustedHostMiddleware(create_app(final=True), allowed_hosts=HOSTS)
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5))
-    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    thread.start()
-    while not server.started:
-        if not thread.is_alive():
-            raise IdeationError(f"Prefect's server did not start. Move {home} away and start again.")
-        time.sleep(0.05)
-    try:
+    failure = IdeationError(f"Prefect's server did not start. Move {home} away and start again.")
+    with serving(app, listener, "warning", failure):
         yield
-    finally:
-        APILogWorker.drain_all(timeout=10)
-        EventsWorker.drain_all(timeout=10)
-        logging.disable()  # its services are cancelled in mid-query, and each would log a traceback
-        server.should_exit = True
-        thread.join(timeout=20)
 
 
 @contextmanager

@@ -4,8 +4,6 @@ import os
 import shutil
 import socket
 import sqlite3
-import threading
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -18,7 +16,7 @@ LARGEST_STATE_BYTES = 50_000_000
 
 @contextmanager
 def prefect_api(workspace: Workspace, verbose: bool = False) -> Iterator[None]:
-    """Uses `PREFECT_API_URL`, or serves the API from a thread, which unlike a subprocess dies with a kill.
+    """Uses `PREFECT_API_URL`, or else serves the API itself.
 
     Enter it under the workspace's lock and before importing Prefect, which reads its settings on import.
     """
@@ -40,28 +38,19 @@ def prefect_api(workspace: Workspace, verbose: bool = False) -> Iterator[None]:
             "PREFECT_API_URL": f"http://127.0.0.1:{listener.getsockname()[1]}/api",
             "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
         }
-        import uvicorn
         from prefect.exceptions import PrefectHTTPStatusError
         from prefect.server.api.server import create_app
 
-        server = uvicorn.Server(uvicorn.Config(create_app(ephemeral=True, final=True), log_level="critical"))
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
-        while not server.started:
-            if not thread.is_alive():
-                raise _cannot_write(workspace)
-            time.sleep(0.05)
-        try:
+        from ideation_space_eval.flows.server_thread import serving
+
+        with serving(create_app(ephemeral=True, final=True), listener, "critical", _cannot_write(workspace)):
             migrated.touch()
-            yield
-        except PrefectHTTPStatusError as error:
-            if error.response.is_server_error:
-                raise _cannot_write(workspace) from None
-            raise
-        finally:
-            _flush_to_server()
-            server.should_exit = True
-            thread.join(timeout=10)
+            try:
+                yield
+            except PrefectHTTPStatusError as error:
+                if error.response.is_server_error:
+                    raise _cannot_write(workspace) from None
+                raise
 
 
 def _is_worth_keeping(database: Path) -> bool:
@@ -79,12 +68,3 @@ def _cannot_write(workspace: Workspace) -> IdeationError:
         f"Prefect's temporary server cannot keep its database in {workspace.prefect}. "
         "Check the disk's free space and the folder's permissions, then run again. --verbose shows its log."
     )
-
-
-def _flush_to_server() -> None:
-    """Prefect does this at exit, when this server is gone."""
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
-
-    APILogWorker.drain_all(timeout=10)
-    EventsWorker.drain_all(timeout=10)

@@ -26,12 +26,14 @@ class Workspace:
         self.raw = self.folder / "raw"
         self.history = self.folder / "history"
         self.frozen = self.folder / "frozen"
+        self.server = self.folder / "server"
         # Derived: whatever is deleted here is computed again.
         self.cache = self.folder / "cache"
         self.artifacts = self.cache / "artifacts"
         self.vectors = self.cache / "vectors"
         self.prefect = self.cache / "prefect"
         self.last_build = self.cache / "build.json"
+        self.next_build = self.cache / "next_build.json"
         self._format = self.folder / ".format-version"
         # Where steps send their shards. It shapes no result, so no key has it.
         self.cluster: str | None = None
