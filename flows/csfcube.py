@@ -1,5 +1,6 @@
 """Evaluates the configured systems on people's judgments of similarity by facet."""
 
+import os
 from collections.abc import Sequence
 
 from ideation_space_eval.config import Config
@@ -44,4 +45,4 @@ def evaluate_csfcube(workspace: Workspace, config: Config, systems: Sequence[Sys
     provenance = {name: describe(own["method"]) for name, own in answering.items()}
     score_csfcube(workspace, source, runs, provenance, vectors)
     for folder in aside.used:
-        folder.touch()  # else the clean-up would take it for unused
+        os.utime(folder)  # else the clean-up would take it for unused

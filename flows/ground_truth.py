@@ -7,7 +7,7 @@ from ideation_space_eval.llm.client import Client
 from ideation_space_eval.llm.prices import FREE
 from ideation_space_eval.progress import say
 from ideation_space_eval.retrieval.systems import System, resolve_system
-from ideation_space_eval.tasks.benchmark import record_content_id
+from ideation_space_eval.tasks.content_id import record_content_id
 from ideation_space_eval.tasks.fetch import load_citations, load_papers, load_submissions
 from ideation_space_eval.tasks.llm import label_by_llm
 from ideation_space_eval.tasks.pool import pool_results

@@ -4,9 +4,9 @@ from prefect import flow
 
 from ideation_space_eval.flows.ground_truth import build_ground_truth
 from ideation_space_eval.flows.session import finish, opened
+from ideation_space_eval.flows.stored_runs import rescore_stored_runs
+from ideation_space_eval.tasks.notices import record_notice
 from ideation_space_eval.tasks.prefect_ui import shown_in_prefect
-from ideation_space_eval.tasks.publish import record_notice
-from ideation_space_eval.tasks.stored import rescore_stored_runs
 
 
 @flow(name="rebuild-ground-truth")

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 
 from ideation_space_eval.config import Config, load_config
 from ideation_space_eval.tasks.llm import record_spending
-from ideation_space_eval.tasks.publish import publish, record_notice
+from ideation_space_eval.tasks.notices import record_notice
+from ideation_space_eval.tasks.publish import publish
 from ideation_space_eval.workspace.build import GroundTruth, Results
-from ideation_space_eval.workspace.garbage import remove_unfinished
+from ideation_space_eval.workspace.garbage import collect_artifacts, remove_unfinished
 from ideation_space_eval.workspace.layout import Workspace
 
 
@@ -18,7 +19,10 @@ def opened(folder: str | None) -> Iterator[tuple[Workspace, Config]]:
         remove_unfinished(workspace)
         config = load_config(workspace.config)
         workspace.cluster = config.cluster
-        yield workspace, config
+        try:
+            yield workspace, config
+        finally:
+            collect_artifacts(workspace)  # after a failure too, which may come every night for months
 
 
 def finish(workspace: Workspace, config: Config, truth: GroundTruth, results: Results | None) -> str:

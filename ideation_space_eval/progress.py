@@ -7,15 +7,24 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 LOG_EVERY_S = 30
+CLEAR_LINE = "\r\x1b[K"
 
 
 def say(message: str) -> None:
-    print("\r\x1b[K" * sys.stderr.isatty() + message, file=sys.stderr, flush=True)
+    _redraw(f"{message}\n")
 
 
 def counted(count: int, one: str, several: str = "") -> str:
     """Such as "1 paper" and "1,200 papers". `several` is the plural where an s will not do."""
     return f"{count:,} {one if count == 1 else several or f'{one}s'}"
+
+
+@contextmanager
+def timed(label: str) -> Iterator[None]:
+    """Says how long the work took, unless it fails."""
+    started = time.monotonic()
+    yield
+    say(f"{label}: {time.monotonic() - started:.1f} s")
 
 
 @contextmanager
@@ -36,9 +45,14 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], N
         if total:
             left = timedelta(seconds=round((now - started) * max(total - done, 0) / done))
             line += f" of {total:,}, {left} left"
-        print(f"\r\x1b[K{line}" if is_terminal else f"{line}\n", end="", file=sys.stderr, flush=True)
+        _redraw(line if is_terminal else f"{line}\n")
 
     try:
         yield advance
     finally:
-        print("\r\x1b[K" * is_terminal, end="", file=sys.stderr, flush=True)
+        _redraw("")
+
+
+def _redraw(text: str) -> None:
+    """On a terminal, `text` takes the place of any progress line."""
+    print(CLEAR_LINE + text if sys.stderr.isatty() else text, end="", file=sys.stderr, flush=True)

@@ -3,15 +3,15 @@
 Prefect's own cache sees neither the content of files nor the workspace, so the key is ours.
 """
 
-import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, Concatenate, ParamSpec
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
-from ideation_space_eval.progress import say
+from ideation_space_eval.progress import say, timed
 from ideation_space_eval.workspace.artifacts import Artifact, Output, key_of, make_artifact
 from ideation_space_eval.workspace.layout import Workspace
 
@@ -33,16 +33,13 @@ def step(label: str, version: int = 1, is_quiet: bool = False) -> Callable[[Fill
             folder = workspace.artifacts / f"{fill.__name__}-{key_of([version, inputs])}"
             line = label.format(**inputs)
 
-            tell = (lambda _: None) if is_quiet else say
-
             def make() -> Any:
                 if artifact := Artifact.open(folder):
-                    tell(f"{line}: cached")
+                    if not is_quiet:
+                        say(f"{line}: cached")
                     return Completed(name="Cached", data=artifact)
-                started = time.monotonic()
-                artifact = make_artifact(workspace, folder, lambda out: fill(out, *args, **kwargs))
-                tell(f"{line}: {time.monotonic() - started:.1f} s")
-                return artifact
+                with nullcontext() if is_quiet else timed(line):
+                    return make_artifact(workspace, folder, lambda out: fill(out, *args, **kwargs))
 
             if folder not in workspace.used:
                 as_task = task(name=fill.__name__, task_run_name=lambda: line, cache_policy=NO_CACHE)

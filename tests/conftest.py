@@ -47,6 +47,7 @@ def without_prefect(monkeypatch):
         return lambda make: lambda return_state: SimpleNamespace(result=make)
 
     monkeypatch.setattr("ideation_space_eval.tasks.step.task", task)
+    monkeypatch.setattr("ideation_space_eval.tasks.publish.task", lambda **options: lambda run: run)
     monkeypatch.setattr("ideation_space_eval.tasks.step.Completed", lambda name, data: data)
 
 

@@ -129,6 +129,8 @@ def latest_build(connection: duckdb.DuckDBPyConnection) -> Row:
 def provenance(board: RetrievalBoard | NoveltyBoard, build: Row) -> str:
     """What a reader needs to know which figures these may stand beside."""
     corpus = f"corpus of {counted(build['n_papers'], 'paper')}"
+    if n_searched := build.get("n_papers_searched"):  # the first release's databases lack the column
+        corpus = f"earlier corpus of {counted(n_searched, 'paper')}"
     if isinstance(board, NoveltyBoard):
         return f"Correlation with the mean rating of {counted(board.n_ideas, 'idea')}; {corpus}"
     queries = counted(board.n_queries, "query", "queries")
@@ -155,9 +157,8 @@ def p_value(p: float) -> str:
 
 
 def uses(system: Row) -> str:
-    return ", ".join(
-        ["citations"] * bool(system["uses_citations"]) + ["training"] * bool(system["trained_on"])
-    )
+    aids = {"citations": system["uses_citations"], "training": system["trained_on"]}
+    return ", ".join(name for name, is_used in aids.items() if is_used)
 
 
 def _without_empty_end(names: list[str], rows: list[list[str]]) -> Cells:

@@ -10,8 +10,9 @@ import duckdb
 from ideation_space_eval.progress import say
 from ideation_space_eval.publishing.database import load_tables
 from ideation_space_eval.tables.history import BUILD_INPUTS, BUILDS, NOVELTY_HISTORY, RETRIEVAL_HISTORY
+from ideation_space_eval.tables.sources import PAPERS
 from ideation_space_eval.workspace.artifacts import Artifact, Output, make_artifact
-from ideation_space_eval.workspace.build import GroundTruth
+from ideation_space_eval.workspace.build import GroundTruth, Results
 from ideation_space_eval.workspace.files import content_digest, digest
 from ideation_space_eval.workspace.layout import Workspace
 
@@ -32,7 +33,12 @@ from (select * exclude (corpus_id) from systems) as described
 
 
 def draft_entry(
-    draft: Path, workspace: Workspace, build_id: str, truth: GroundTruth, notice: str | None
+    draft: Path,
+    workspace: Workspace,
+    build_id: str,
+    truth: GroundTruth,
+    results: Results | None,
+    notice: str | None,
 ) -> None:
     """Puts the build's own entry into `draft`, to be validated with all else.
 
@@ -48,6 +54,8 @@ def draft_entry(
         "ground_truth_id": truth.content_id,
         "notice": notice,
     }
+    if results and results.corpus.content_id != truth.corpus.content_id:
+        build["n_papers_searched"] = len(results.corpus.read(PAPERS, ["paper_id"]))
     with duckdb.connect(draft) as connection:
         [(n_papers,)] = connection.sql("select count(*) from papers").fetchall()
         entry = {

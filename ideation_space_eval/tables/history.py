@@ -24,6 +24,12 @@ BUILDS = Table(
         Column("build_id", TEXT, "A hash of all that it holds."),
         GROUND_TRUTH_ID,
         Column("n_papers", INTEGER, "The size of the corpus."),
+        Column(
+            "n_papers_searched",
+            INTEGER,
+            "The size of the earlier corpus that its results come from; null if they come from its own.",
+            is_nullable=True,
+        ),
         Column("notice", TEXT, "What is shown above all of its results.", is_nullable=True),
     ),
 )

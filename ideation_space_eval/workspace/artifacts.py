@@ -1,20 +1,18 @@
 """What a step made: an immutable folder, named by a key over all that went into it."""
 
 import json
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from ideation_space_eval.tables.declaration import Table
-from ideation_space_eval.workspace.files import content_digest, digest, flush
+from ideation_space_eval.workspace.files import atomic_folder, content_digest, digest
 from ideation_space_eval.workspace.layout import Workspace
 
 MANIFEST = ".manifest.json"
@@ -56,18 +54,11 @@ class Output:
 
 
 def make_artifact(workspace: Workspace, folder: Path, fill: Callable[[Output], None]) -> Artifact:
-    partial = folder.with_name(f".{uuid4().hex}.partial")
-    partial.mkdir(parents=True)
-    try:
+    with atomic_folder(folder) as partial:
         fill(Output(workspace, partial))
-        manifest = {"content_id": content_digest(partial), "sizes": _sizes(partial)}
-        (partial / MANIFEST).write_text(json.dumps(manifest))
-        flush(partial)
-        shutil.rmtree(folder, ignore_errors=True)
-        partial.rename(folder)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
-    return Artifact(folder, str(manifest["content_id"]))
+        content_id = content_digest(partial)
+        (partial / MANIFEST).write_text(json.dumps({"content_id": content_id, "sizes": _sizes(partial)}))
+    return Artifact(folder, content_id)
 
 
 def read_all(artifacts: Sequence[Artifact], table: Table) -> pa.Table:

@@ -5,8 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, PlainSerializer, PlainValidator, ValidationError, ValidationInfo
 
-from ideation_space_eval.tables.benchmark import GROUND_TRUTH
-from ideation_space_eval.tables.ground_truth import QRELS
+from ideation_space_eval.tables.ground_truth import GROUND_TRUTH, QRELS
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
 from ideation_space_eval.tables.sources import CITATIONS, PAPERS
 from ideation_space_eval.workspace.artifacts import Artifact, read_all
@@ -89,19 +88,44 @@ class Results(BaseModel):
 
 class Build(BaseModel):
     build_id: str
-    database_stamp: tuple[int, int]  # size and time, which show whether a client has changed the file
+    database_stamp: tuple[int, int]  # shows which file it describes, and whether a client has changed that
     ground_truth: GroundTruth
     results: Results | None
     summary: str = ""  # what the run printed
 
+    def announce(self, workspace: Workspace) -> None:
+        """Call it before its database is renamed into place, so that this one rename publishes both."""
+        if last := Build.last(workspace):
+            last.save(workspace)  # a kill may have left it as the announcement
+        self._write(workspace.next_build)
+
     def save(self, workspace: Workspace) -> None:
-        with atomic(workspace.last_build) as partial:
-            partial.write_text(self.model_dump_json(), encoding="utf-8")
+        self._write(workspace.last_build)
+        workspace.next_build.unlink(missing_ok=True)
 
     @classmethod
     def last(cls, workspace: Workspace) -> "Build | None":
-        """None before the first build, or once part of the cache has been deleted."""
+        """The published one. None before the first build, or once part of the cache has been deleted."""
+        announced = cls._read(workspace.next_build, workspace)
+        if announced and announced.database_stamp == stamp_of(workspace.database):
+            return announced
+        return cls._read(workspace.last_build, workspace)
+
+    def _write(self, file: Path) -> None:
+        with atomic(file) as partial:
+            partial.write_text(self.model_dump_json(), encoding="utf-8")
+
+    @classmethod
+    def _read(cls, file: Path, workspace: Workspace) -> "Build | None":
         try:
-            return cls.model_validate_json(workspace.last_build.read_bytes(), context=workspace.artifacts)
+            return cls.model_validate_json(file.read_bytes(), context=workspace.artifacts)
         except (FileNotFoundError, ValidationError):
             return None
+
+
+def stamp_of(database: Path) -> tuple[int, int]:
+    """The file's size and time, which a rename keeps."""
+    if not database.exists():
+        return 0, 0
+    status = database.stat()
+    return status.st_size, status.st_mtime_ns

@@ -3,10 +3,14 @@
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
+
+# Matches the names that `_partial_in` gives, and the files that DuckDB keeps beside one.
+PARTIALS = f".{'[0-9a-f]' * 32}.partial*"
 
 
 def digest(*parts: object) -> str:
@@ -41,10 +45,28 @@ def reserve(path: Path) -> None:
 def atomic(path: Path) -> Iterator[Path]:
     """Yields a file to write, which becomes `path` only once it is whole and on disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid4().hex}.partial")
+    partial = _partial_in(path.parent)
     try:
         yield partial
         flush(partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(folder: Path) -> Iterator[Path]:
+    """Yields an empty folder to fill, which takes the place of `folder` only once it is whole and on disk."""
+    partial = _partial_in(folder.parent)
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        flush(partial)
+        shutil.rmtree(folder, ignore_errors=True)
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _partial_in(folder: Path) -> Path:
+    return folder / f".{uuid4().hex}.partial"

@@ -3,14 +3,13 @@
 import re
 import shutil
 from pathlib import Path
-from uuid import uuid4
 
 from pydantic import ValidationError
 
 from ideation_space_eval.errors import IdeationError, unknown
 from ideation_space_eval.workspace.artifacts import Artifact, Output, make_artifact
 from ideation_space_eval.workspace.build import Build, GroundTruth
-from ideation_space_eval.workspace.files import flush
+from ideation_space_eval.workspace.files import atomic_folder
 from ideation_space_eval.workspace.layout import Workspace
 
 RECORD = "ground_truth.json"
@@ -29,19 +28,13 @@ def freeze(workspace: Workspace, name: str) -> GroundTruth:
         raise IdeationError("There is no ground truth to freeze. Run `ideation rebuild-ground-truth` first.")
     truth = build.ground_truth
     record = truth.model_dump_json(indent=2)
-    partial = workspace.folder / f".{uuid4().hex}.partial"
-    try:
+    with atomic_folder(folder) as partial:
         for artifact in truth.artifacts:
             # Named by content: back in the cache, it must not pass for what its step would make today.
             kept = f"{artifact.folder.name.rpartition('-')[0]}-{artifact.content_id}"
             shutil.copytree(artifact.folder, partial / kept, dirs_exist_ok=True)
             record = record.replace(f'"{artifact.folder.name}"', f'"{kept}"')
         (partial / RECORD).write_text(record, encoding="utf-8")
-        flush(partial)
-        workspace.frozen.mkdir(exist_ok=True)
-        partial.rename(folder)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
     return truth
 
 
@@ -60,7 +53,7 @@ def thaw(workspace: Workspace, name: str) -> GroundTruth:
 
 
 def find_frozen(workspace: Workspace, name: str) -> Path:
-    known = [folder.name for folder in workspace.frozen.glob("*/")]
+    known = [folder.name for folder in workspace.frozen.glob("[!.]*/")]
     if name not in known:
         raise IdeationError(
             f"{unknown('frozen ground truth', name, known)} `ideation freeze NAME` makes one."

@@ -13,6 +13,8 @@ from threading import Event
 
 import pytest
 
+from ideation_space_eval.workspace.build import Build, stamp_of
+from ideation_space_eval.workspace.layout import Workspace
 from tests.faults.small import IDEATION, copy, tables
 
 pytestmark = pytest.mark.soak
@@ -72,12 +74,15 @@ def stop_run(folder, has_come, delay, how):
 
 @contextmanager
 def reading(folder, builds):
-    """Reads all tables over and over, and fails unless each reading was of one of `builds`."""
+    """Reads all tables whenever the file changes, and fails unless each reading was of one of `builds`."""
     done = Event()
 
     def read():
-        while not done.wait(2):
-            assert tables(folder) in builds
+        seen = None
+        while not done.wait(0.02):
+            if (stamp := stamp_of(folder / "ideation.duckdb")) != seen:
+                assert tables(folder) in builds
+                seen = stamp
 
     with ThreadPoolExecutor() as threads:
         reader = threads.submit(read)
@@ -113,7 +118,9 @@ def test_killed_runs_end_as_an_unbroken_one_and_readers_see_whole_builds(ideatio
             status, messages = stop_run(folder, has_come, delay, signal.SIGKILL)
             print(f"{status} at {delay:.2f} s after {path}; last said: {messages.splitlines()[-1:]}")
             assert status in (0, -signal.SIGKILL), messages
-            assert tables(folder) in builds
+            published, record = tables(folder), Build.last(Workspace(folder))
+            assert published in builds
+            assert (record is not None) == (published == unbroken.new)  # the old one went with the cache
             statuses.append(status)
         assert statuses.count(0) <= 2  # only the last moments can be outrun
         assert_ends_as_unbroken(ideation, folder, unbroken)

@@ -5,6 +5,7 @@ all that is derived. Never make it again: a new format gets an archive of its ow
 """
 
 import tarfile
+from datetime import timedelta
 from pathlib import Path
 
 import duckdb
@@ -63,13 +64,14 @@ def test_collection_takes_what_is_stale_or_half_written_and_nothing_else(stored,
     kept = contents(stored.folder)
     thaw(stored, "v1")
     stored.last_build.write_text("{}")
-    for folder in (stored.folder, stored.history, stored.cache, stored.artifacts, stored.vectors / "model"):
+    lasting = (stored.folder, stored.history, stored.frozen, stored.raw / "openreview/pdfs")
+    for folder in (*lasting, stored.cache, stored.artifacts, stored.vectors / "model"):
         (folder / f".{'0' * 32}.partial").mkdir(parents=True)
         (folder / f".{'1' * 32}.partial.wal").touch()
     garbage.remove_unfinished(stored)
     assert not list(stored.folder.rglob("*.partial*")) and any(stored.artifacts.iterdir())
-    monkeypatch.setattr(garbage, "KEEP_UNUSED_S", -1)
-    garbage.collect_garbage(Workspace(stored.folder))
+    monkeypatch.setattr(garbage, "KEEP_ARTIFACTS", timedelta(seconds=-1))
+    garbage.collect_artifacts(Workspace(stored.folder))
     assert contents(stored.folder) == kept | {stored.last_build: b"{}"}
 
 

@@ -83,7 +83,7 @@ def add_build(changed, tmp_path):
         workspace.database.unlink(missing_ok=True)
         with duckdb.connect(workspace.database) as connection:
             create_schema(connection)
-        draft_entry(workspace.database, workspace, build_id, truth, None)
+        draft_entry(workspace.database, workspace, build_id, truth, None, None)
         keep_history(workspace.database, workspace)
         with duckdb.connect(workspace.database) as connection:
             return [

@@ -9,7 +9,7 @@ from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.tables.accounting import NOTICES
 from ideation_space_eval.tasks.step import step
 from ideation_space_eval.workspace.artifacts import key_of
-from ideation_space_eval.workspace.garbage import collect_garbage
+from ideation_space_eval.workspace.garbage import collect_artifacts
 from ideation_space_eval.workspace.layout import Workspace
 
 
@@ -41,10 +41,14 @@ def test_a_step_works_again_only_for_new_content_settings_or_version(tmp_path, p
     for file in Workspace(tmp_path).artifacts.glob("*/notices.parquet"):
         file.write_bytes(file.read_bytes()[:10])
     assert (notice(), len(calls)) == ("b", 5)
+    for n_calls, name in enumerate(("notices.parquet", ".manifest.json"), 6):
+        for file in Workspace(tmp_path).artifacts.glob(f"*/{name}"):
+            file.unlink()
+        assert (notice(), len(calls)) == ("b", n_calls)
     for _ in range(2):
         with pytest.raises(IdeationError):
             notice("fail")
-    assert len(calls) == 7
+    assert len(calls) == 9
 
 
 def test_a_key_ignores_what_cannot_change_a_result_and_refuses_what_it_cannot_see():
@@ -62,7 +66,7 @@ def test_only_old_unused_artifacts_are_collected(tmp_path):
             os.utime(folder, (0, 0))
     workspace.used[folders[0]] = None
     workspace.last_build.write_text('{"corpus": "recorded"}')
-    collect_garbage(workspace)
+    collect_artifacts(workspace)
     assert {folder.name for folder in workspace.artifacts.iterdir()} == {"used", "recorded", "recent"}
     assert workspace.raw.exists() and workspace.history.exists()
 

@@ -10,7 +10,7 @@ from ideation_space_eval.tables.ground_truth import QRELS
 from ideation_space_eval.tables.queries import QUERIES
 from ideation_space_eval.tables.sources import PAPERS
 from ideation_space_eval.workspace.artifacts import make_artifact
-from ideation_space_eval.workspace.build import Build, Dataset, GroundTruth
+from ideation_space_eval.workspace.build import Build, Dataset, GroundTruth, stamp_of
 from ideation_space_eval.workspace.frozen import freeze, thaw
 from ideation_space_eval.workspace.layout import Workspace
 
@@ -89,6 +89,24 @@ def test_damaged_frozen_truth_is_refused(tmp_path, damage):
     for _ in range(2):
         with pytest.raises(IdeationError, match="lost or changed"):
             thaw(Workspace(tmp_path), "v1")
+
+
+def test_an_announced_build_counts_from_the_rename_of_its_database(tmp_path):
+    workspace, truth = Workspace(tmp_path), published(tmp_path)
+
+    def announced(build_id):
+        draft = tmp_path / "draft"
+        draft.write_text(build_id)
+        build = Build(build_id=build_id, database_stamp=stamp_of(draft), ground_truth=truth, results=None)
+        build.announce(workspace)
+        return draft
+
+    draft = announced("second")
+    assert Build.last(workspace).build_id == "b"
+    draft.replace(workspace.database)
+    assert Build.last(workspace).build_id == "second"
+    announced("never renamed")
+    assert Build.last(workspace).build_id == "second"
 
 
 def test_mistakes_name_their_remedy(tmp_path):

@@ -1,6 +1,6 @@
 """Gives a ground truth the id by which it is cited."""
 
-from ideation_space_eval.tables.benchmark import GROUND_TRUTH
+from ideation_space_eval.tables.ground_truth import GROUND_TRUTH
 from ideation_space_eval.tasks.step import step
 from ideation_space_eval.workspace.artifacts import Output
 from ideation_space_eval.workspace.build import GroundTruth

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from ideation_space_eval.tables.queries import QUERIES
 from ideation_space_eval.tables.retrieval import SYSTEMS
 from ideation_space_eval.tables.sources import PAPERS
-from ideation_space_eval.tasks.publish import record_notice
+from ideation_space_eval.tasks.notices import record_notice
 from ideation_space_eval.tasks.retrieve import carry_over_run
 from ideation_space_eval.tasks.score import score_runs
 from ideation_space_eval.workspace.artifacts import Artifact
