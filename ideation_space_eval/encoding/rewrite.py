@@ -1,7 +1,6 @@
 """The paper's decomposition: an LLM rewrites a paper as one sentence each on problem, method and findings."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 from pydantic import BaseModel, field_validator
 
@@ -30,9 +29,7 @@ PROMPT = Prompt("rewrite_v1", Rewrite, answer_tokens=120)
 
 def rewrite_facets(llm: Llm, texts: Sequence[str]) -> list[list[str] | None]:
     """Each `paper_text`'s problem, method and findings; None where no reply was usable."""
-    parts = [_parts(llm, text) for text in texts]
-    answers = iter(llm.ask(PROMPT, [item for items in parts for item in items]))
-    return [_joined(list(islice(answers, len(items)))) for items in parts]
+    return list(map(_joined, llm.ask_in_parts(PROMPT, [_parts(llm, text) for text in texts])))
 
 
 def estimate_rewrite(llm: Llm, texts: Sequence[str]) -> Estimate:

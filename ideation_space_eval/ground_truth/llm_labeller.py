@@ -1,7 +1,7 @@
 """Has an LLM apply the relevance rubric to pairs of a submission and a prior paper."""
 
 from collections.abc import Sequence
-from itertools import islice, product
+from itertools import product
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -63,14 +63,13 @@ def estimate_judging(llm: Llm, pairs: Sequence[Pair]) -> Estimate:
 
 def judge(llm: Llm, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
     """Rows of `judgments`, without the label set."""
-    parts = [_parts(llm, pair) for pair in pairs]
-    answers = iter(llm.ask(PROMPT, [item for items in parts for item in items]))
+    answered = llm.ask_in_parts(PROMPT, [_parts(llm, pair) for pair in pairs])
     asked = {"model": llm.settings.model, "prompt_version": PROMPT.name, "prompt_hash": PROMPT.hash}
     return [
         {"query_id": pair.query_id, "doc_id": pair.doc_id, "evidence": pair.evidence}
         | asked
-        | _combined(list(islice(answers, len(items))))
-        for pair, items in zip(pairs, parts, strict=True)
+        | _combined(answers)
+        for pair, answers in zip(pairs, answered, strict=True)
     ]
 
 

@@ -1,1 +1,1 @@
-"""Every paid call: `ask` makes questions, `client` buys replies under the cap, `ledger` keeps them."""
+"""Every paid call: `ask` makes it, `client` books it, `connection` sends it, `ledger` keeps its reply."""

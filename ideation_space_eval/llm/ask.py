@@ -1,9 +1,9 @@
 """Asks an LLM about many items. Answers are stored item by item, so only new items ever cost."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, NamedTuple
 
@@ -48,6 +48,13 @@ class Llm:
             records |= self._records(asked)
         return [_answer(prompt.reply, records[key]) for key in keys]
 
+    def ask_in_parts(
+        self, prompt: Prompt[Reply], parts: Sequence[Sequence[Item]]
+    ) -> list[list[Answer[Reply]]]:
+        """As `ask`, for things that may each be too long for one item."""
+        answers = iter(self.ask(prompt, [item for items in parts for item in items]))
+        return [list(islice(answers, len(items))) for items in parts]
+
     def estimate(self, prompt: Prompt[Reply], items: Sequence[Item]) -> Estimate:
         """What `ask` would buy if every reply were usable."""
         keys = self._keys(prompt, items)
@@ -56,10 +63,11 @@ class Llm:
         if not batches:
             return Estimate()
         fixed = len(prompt.text) + len(as_json(prompt.reply.model_json_schema()))
-        input_tokens = sum(fixed + len(_message(by_key, batch)) for batch in batches) // CHARS_PER_TOKEN
+        messages = (_message([by_key[key] for key in batch]) for batch in batches)
+        input_tokens = sum(fixed + len(message) for message in messages) // CHARS_PER_TOKEN
         reasoning = 0 if self.settings.reasoning_effort == "none" else REASONING_TOKENS
         output_tokens = sum(reasoning + prompt.answer_tokens * len(batch) for batch in batches)
-        usage = Usage(input_tokens, output_tokens, cache_write_tokens=input_tokens)
+        usage = Usage(input_tokens, output_tokens)
         return Estimate(len(batches), input_tokens, output_tokens, usage.cost(self._client.price))
 
     def _sampling(self) -> dict[str, Any]:
@@ -91,31 +99,34 @@ class Llm:
         return batches
 
     def _call(self, prompt: Prompt[Reply], items: Mapping[str, Item], keys: list[str]) -> Call:
-        # OpenAI's models refuse the older name, and Ollama ignores the newer.
-        is_local = self._client.is_loopback and not re.match(r"gpt-\d", self.settings.model)
-        schema = {"name": prompt.name, "strict": True, "schema": _schema(prompt.reply, len(keys))}
-        body = self._sampling() | {
-            "messages": [
-                {"role": "system", "content": prompt.text},
-                {"role": "user", "content": _message(items, keys)},
-            ],
-            "response_format": {"type": "json_schema", "json_schema": schema},
-            "max_tokens" if is_local else "max_completion_tokens": self.settings.max_output_tokens,
-        }
+        body = self._body(prompt, [items[key] for key in keys])
         size = len(as_json(body).encode())  # no token is shorter than a byte
         ceiling = Usage(size, self.settings.max_output_tokens, cache_write_tokens=size)
         read = partial(_read, prompt.reply, _names(len(keys)))
-        return Call(prompt.purpose, "/chat/completions", body, keys, ceiling, read)
+        blank_body = self._body(prompt, [Item({})])
+        return Call(prompt.purpose, "/chat/completions", body, keys, ceiling, read, blank_body=blank_body)
+
+    def _body(self, prompt: Prompt[Reply], items: Sequence[Item]) -> dict[str, Any]:
+        schema = {"name": prompt.name, "strict": True, "schema": _schema(prompt.reply, len(items))}
+        return {
+            **self._sampling(),
+            **self._client.connection.chat_options,
+            "messages": [
+                {"role": "system", "content": prompt.text},
+                {"role": "user", "content": _message(items)},
+            ],
+            "response_format": {"type": "json_schema", "json_schema": schema},
+        }
 
 
 def _names(count: int) -> list[str]:
     return [f"item_{number}" for number in range(1, count + 1)]
 
 
-def _message(items: Mapping[str, Item], keys: Sequence[str]) -> str:
+def _message(items: Sequence[Item]) -> str:
     """JSON, so that no text of a paper can close its quotes and pass for an instruction."""
-    named = {name: items[key].data for name, key in zip(_names(len(keys)), keys, strict=True)}
-    return as_json({**(items[keys[0]].context or {}), "items": named})
+    named = {name: item.data for name, item in zip(_names(len(items)), items, strict=True)}
+    return as_json({**(items[0].context or {}), "items": named})
 
 
 @cache

@@ -1,8 +1,9 @@
 """What calls cost, before and after they are made."""
 
 import re
+from contextlib import suppress
 from dataclasses import astuple, dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ideation_space_eval.config.llm import LlmSettings, Price
 
@@ -16,7 +17,7 @@ KNOWN_PRICES = {
     "text-embedding-3-large": Price(input=0.13, cached_input=None, output=0),
 }
 FREE = Price(input=0, cached_input=None, output=0)
-CACHE_WRITE_FACTOR = 1.25  # OpenAI writes prompts to its cache unasked, at this multiple of the input price
+CACHE_WRITE_FACTOR = 1.25  # of the input price
 CHARS_PER_TOKEN = 4  # English prose; for estimates only, never for the cap
 
 
@@ -25,6 +26,23 @@ class Usage(NamedTuple):
     output_tokens: int = 0
     cached_tokens: int = 0  # this and the next are parts of the input
     cache_write_tokens: int = 0
+
+    @classmethod
+    def reported(cls, body: Any) -> "Usage | None":
+        """None unless the reply gives a believable count."""
+        with suppress(LookupError, TypeError, AttributeError):
+            counts = body["usage"]
+            details = counts.get("prompt_tokens_details") or {}
+            # Some servers count hidden reasoning in the total alone.
+            rest = (counts.get("total_tokens") or 0) - counts["prompt_tokens"]
+            usage = cls(
+                counts["prompt_tokens"],
+                max(counts.get("completion_tokens") or 0, rest),
+                details.get("cached_tokens") or 0,
+                details.get("cache_write_tokens") or 0,
+            )
+            return usage if usage.input_tokens > 0 and min(usage) >= 0 else None
+        return None
 
     def cost(self, price: Price) -> float:
         cached_price = price.input if price.cached_input is None else price.cached_input

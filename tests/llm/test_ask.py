@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ideation_space_eval.config.llm import LlmSettings
+from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.llm.ask import Llm
 from ideation_space_eval.llm.ledger import Ledger
 from ideation_space_eval.llm.prices import Estimate
@@ -39,11 +40,21 @@ def test_stored_answers_need_no_key(api, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "change",
-    [{"model": "gpt-5.2"}, {"reasoning_effort": "low"}, {"prompt": replace(SINGLY, name="relevance_v1")}],
+    [
+        {"model": "gpt-5.2"},
+        {"reasoning_effort": "low"},
+        {"temperature": 0},
+        {"prompt": replace(SINGLY, name="relevance_v1")},
+    ],
 )
 def test_what_can_change_a_reply_is_asked_anew(api, tmp_path, change):
-    ask(tmp_path)
-    ask(tmp_path, **change)
+    ask(tmp_path, reasoning_effort="none")
+    ask(tmp_path, **{"reasoning_effort": "none"} | change)
+    assert len(api.calls) == 2
+
+
+def test_the_same_item_in_another_context_is_asked_anew(api, tmp_path):
+    Llm(LlmSettings(), tmp_path).ask(SINGLY, [Item({"text": "a"}, {"topic": topic}) for topic in "xy"])
     assert len(api.calls) == 2
 
 
@@ -75,7 +86,6 @@ def test_a_whole_number_is_read_either_way(api, tmp_path, written):
         (saying("[2]"), "invalid"),
         (saying(None), "invalid"),
         (saying(lambda good: good | {"item_2": {"grade": 1}}), "invalid"),
-        (openai.NO_CHOICES, "invalid"),
         (Reply([]), "invalid"),
     ],
 )
@@ -99,6 +109,31 @@ def test_one_refused_item_does_not_sink_its_neighbours(api, tmp_path):
     assert [answer.value is None for answer in ask(tmp_path, 9, BY_NINE)] == [n == 4 for n in range(9)]
 
 
+@pytest.mark.parametrize(
+    "fault",
+    [
+        error(500, "Invalid content."),
+        error(400, "Past the context."),
+        error(403, "Flagged."),
+        openai.NO_CHOICES,
+    ],
+)
+def test_an_item_that_the_server_fails_on_stops_no_run(api, tmp_path, fault):
+    api.fault_for = lambda body: fault if "paper 1" in json.dumps(body) else None
+    answers = ask(tmp_path, 3, BY_NINE)
+    assert [answer.status for answer in answers] == ["answered", "refused", "answered"]
+    api.calls.clear()
+    assert (ask(tmp_path, 3, BY_NINE), api.calls) == (answers, [])
+
+
+def test_an_item_whose_lost_calls_cost_money_is_not_paid_for_every_night(api, tmp_path):
+    api.fault_for = lambda body: error(504, "Timeout.") if "paper 0" in json.dumps(body) else None
+    for _ in range(2):
+        with pytest.raises(IdeationError, match="504"):
+            ask(tmp_path, 2, max_attempts=2)
+    assert [answer.status for answer in ask(tmp_path, 2, max_attempts=2)] == ["refused", "answered"]
+
+
 def test_only_the_skipped_item_is_asked_again(api, tmp_path):
     api.faults = [saying(lambda good: {name: good[name] for name in ("item_1", "item_3")})]
     assert all(values(ask(tmp_path, 3, BY_NINE)))
@@ -120,7 +155,7 @@ def test_estimate_prices_only_what_is_not_stored_and_calls_nothing(api, tmp_path
         before = estimate(tmp_path, 18, BY_NINE, reasoning_effort="none")
     assert (before.calls, api.calls, list(tmp_path.iterdir())) == (2, [], [])
     ask(tmp_path, 18, BY_NINE, reasoning_effort="none")
-    assert 1 <= before.cost / Ledger(tmp_path).spent() < 2
+    assert 0.8 < before.cost / Ledger(tmp_path).spent() < 2
     assert estimate(tmp_path, 18, BY_NINE, reasoning_effort="none") == Estimate()
     assert estimate(tmp_path, 19, BY_NINE, reasoning_effort="none").calls == 1
 

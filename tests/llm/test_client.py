@@ -11,6 +11,7 @@ import pytest
 from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.llm.client import Client
+from ideation_space_eval.llm.connection import Connection
 from ideation_space_eval.llm.ledger import Ledger
 from ideation_space_eval.llm.prices import KNOWN_PRICES, Usage, listed_price
 from tests.llm.asking import ask, estimate, values
@@ -72,6 +73,9 @@ def test_cap_waits_for_bookings_to_settle_before_it_stops(api, tmp_path):
         (error(504, "Gateway timeout."), 1.1),
         (openai.RATE_LIMIT, 0.1),
         (openai.OVERLOADED, 0.1),
+        (openai.NO_CHOICES, 0.1),
+        (Reply(openai.NO_CHOICES.body | {"usage": {"prompt_tokens": 1, "completion_tokens": 200}}), 0.3),
+        (lambda body: Reply(body | {"usage": {"prompt_tokens": 1, "total_tokens": 401}}), 0.4),
         (openai.without_usage, 1.0),
     ],
 )
@@ -86,7 +90,7 @@ def test_timed_out_calls_count_in_full(api, tmp_path):
     with pytest.raises(IdeationError, match="no reply in time"):
         ask(tmp_path, timeout_s=0.05, **DOLLAR_A_CALL)
     (row,) = Ledger(tmp_path).spending().to_pylist()
-    assert (row["calls"], row["unconfirmed_calls"], row["cost"]) == (3, 3, 3)
+    assert (row["calls"], row["unconfirmed_calls"], row["cost"]) == (4, 4, 4)  # the last without the item
 
 
 @pytest.mark.parametrize(
@@ -105,7 +109,11 @@ def test_exhausted_quota_stops_at_once_and_resumes(api, tmp_path, fault):
     ("fault", "settings", "message", "calls"),
     [
         (openai.RETIRED, {}, "shut down", 1),
-        (None, {"temperature": 0}, "temperature", 1),
+        (None, {"temperature": 0}, "temperature", 2),
+        (error(500, "Down."), {}, "500", 6),
+        (openai.NO_CHOICES, {}, "provider failed", 6),
+        (Reply({"choices": [{"finish_reason": "error", "error": {"code": 503}}]}), {}, "503", 5),
+        (Reply(openai.NO_QUOTA.body), {}, "quota", 1),
         (openai.OVERLOADED, {}, "503", 5),
         (openai.RATE_LIMIT, {}, "`concurrency`", 10),
     ],
@@ -176,6 +184,19 @@ def test_a_local_model_needs_no_key_price_or_budget(api, tmp_path, monkeypatch):
     api.key = None
     assert all(values(ask(tmp_path, model="qwen3:8b", spending_cap=0)))
     assert api.calls[0]["max_tokens"] == 8000
+
+
+@pytest.mark.parametrize(
+    ("model", "url", "names"),
+    [
+        ("gpt-6-luna", "https://api.openai.com/v1", {"max_completion_tokens", "prompt_cache_options"}),
+        ("gpt-5.2", "https://api.openai.com/v1", {"max_completion_tokens"}),
+        ("gpt-6-luna", "https://llm.invalid/v1", {"max_completion_tokens"}),
+        ("qwen3:8b", "http://llm.invalid:11434/v1", {"max_tokens"}),
+    ],
+)
+def test_each_server_gets_the_options_that_it_reads(model, url, names):
+    assert Connection(LlmSettings(model=model, base_url=url)).chat_options.keys() == names  # nothing is sent
 
 
 def test_a_remote_model_needs_a_price(tmp_path):

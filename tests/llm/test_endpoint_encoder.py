@@ -6,7 +6,7 @@ from ideation_space_eval.encoding.endpoint import EndpointEncoder
 from ideation_space_eval.encoding.pooling import unit
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.llm.ledger import Ledger
-from tests.stand_ins.openai import vector_of
+from tests.stand_ins.openai import serve_openai, vector_of
 from tests.stand_ins.server import Reply
 
 
@@ -31,10 +31,12 @@ def test_vectors_follow_their_texts_and_are_bought_once(api, tmp_path, monkeypat
     assert Ledger(tmp_path).spending()["purpose"].to_pylist() == ["embedding"]
 
 
-def test_another_model_has_its_own_vectors(api, tmp_path):
+def test_another_model_or_endpoint_has_its_own_vectors(api, tmp_path):
     encoder(tmp_path).encode(["a"])
     encoder(tmp_path, "text-embedding-3-large").encode(["a"])
-    assert len(api.calls) == 2
+    with serve_openai() as other:
+        encoder(tmp_path, base_url=other.url).encode(["a"])
+    assert (len(api.calls), len(other.calls)) == (2, 1)
 
 
 def test_calls_stay_within_the_limits_and_no_text_is_cut(api, tmp_path):
