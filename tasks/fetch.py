@@ -6,7 +6,7 @@ With `refresh`, what is new is fetched. Without it, a fetch that has finished be
 
 import json
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -104,9 +104,8 @@ def fetch_semantic_scholar(path: Path, corpus: Artifact, services: ServiceSettin
     say("Fetching citations from Semantic Scholar")
     url, pause_s = services.semantic_scholar_url, services.semantic_scholar_pause_s
     with connect("Semantic Scholar", url, pause_s, services) as service, open_store(path) as store:
-        semantic_scholar.fetch_references(
-            service, store, corpus.read(PAPERS, semantic_scholar.COLUMNS), date.today()
-        )
+        papers = corpus.read(PAPERS, semantic_scholar.COLUMNS)
+        semantic_scholar.fetch_references(service, store, papers, datetime.now(UTC).date())
         store.finish(corpus.content_id)
 
 
@@ -151,7 +150,8 @@ def write_submissions(out: Output, dataset: str, snapshot: Snapshot) -> None:
     if len(dropped) == len(snapshot.ids):
         reasons = "; ".join(sorted({row["reason"] for row in dropped}))
         raise IdeationError(
-            f"No submission of {dataset} can be used ({reasons}). Draw others, or try again later."
+            f"No submission of {dataset} can be used ({reasons}). "
+            "Draw others, or ask again later with `ideation rebuild-ground-truth`."
         )
     out.write(DROPOUTS, dropped, dataset=dataset, stage="fetch", item="submission")
     notice = f"No reference list was found in {unreferenced:,} of the PDFs of {dataset}."

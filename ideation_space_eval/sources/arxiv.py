@@ -20,6 +20,7 @@ from ideation_space_eval.sources.raw_store import RawStore, Snapshot, open_store
 
 OAI, RAW = "{http://www.openarchives.org/OAI/2.0/}", "{http://arxiv.org/OAI/arXivRaw/}"
 DATESTAMP = f"{OAI}header/{OAI}datestamp"
+NOT_IN_XML = bytes(set(range(32)) - set(b"\t\n\r"))  # one in an abstract would make its whole page unreadable
 TEX_ACCENTS = dict(
     zip(
         "`'^~=u.\"rHvck",
@@ -71,7 +72,7 @@ def _parsed(service: Service, reply: Reply) -> Element:
     if reply.status != 200:
         raise service.refusal(reply)
     try:
-        page = ElementTree.fromstring(reply.body)
+        page = ElementTree.fromstring(reply.body.translate(None, NOT_IN_XML))
     except ElementTree.ParseError:
         raise Garbled("a reply that is not XML") from None
     if page.find(f"{OAI}ListRecords") is None and page.find(f"{OAI}error") is None:

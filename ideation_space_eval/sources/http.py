@@ -26,6 +26,10 @@ class ReplyTooLarge(IdeationError):
     pass
 
 
+class Unavailable(IdeationError):
+    """Every attempt failed. The service may be down, or this one request too much for it."""
+
+
 class Garbled(Exception):
     """A body that cannot be parsed. It may have been cut short, so the request is tried again."""
 
@@ -59,13 +63,8 @@ class Service:
     def __init__(
         self, name: str, url: str, pause_s: float, settings: ServiceSettings, client: httpx.Client
     ) -> None:
-        self.name, self.url, self._pause_s, self._settings, self._client = (
-            name,
-            url,
-            pause_s,
-            settings,
-            client,
-        )
+        self.name, self.url = name, url
+        self._pause_s, self._settings, self._client = pause_s, settings, client
         self._free_at = 0.0
 
     def ask(
@@ -84,7 +83,7 @@ class Service:
                 if reply.status == 429 or asked_s is not None:
                     waited_s += self._wait_out(reply, max(asked_s or 0, backoff_s), waited_s)
                     continue
-                if reply.status < 500:
+                if reply.status < 500 and reply.status != 408:
                     return read(reply)
                 fault = str(reply)
             except Garbled as error:
@@ -93,7 +92,7 @@ class Service:
                 fault = type(error).__name__
             failures += 1
             if failures == ATTEMPTS:
-                raise IdeationError(
+                raise Unavailable(
                     f"{self.name} at {self.url} failed {ATTEMPTS} times, last with {fault}. {RESUMES}"
                 )
             say(f"{self.name} failed with {fault}. Trying again in {backoff_s:g} s.")

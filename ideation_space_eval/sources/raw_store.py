@@ -90,11 +90,12 @@ def finished(path: Path, fetch: str = "") -> Snapshot | None:
 def open_store(source: Path | Snapshot) -> Iterator[RawStore]:
     path, serial = (source.path, source.serial) if isinstance(source, Snapshot) else (source, LATEST)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(path)) as database:
-        try:
+    try:
+        with closing(sqlite3.connect(path)) as database:
             database.executescript(SCHEMA)
-        except sqlite3.DatabaseError as error:
-            raise IdeationError(
-                f"{path} cannot be opened: {error}. Restore it, or move it away to fetch anew."
-            ) from None
-        yield RawStore(path, database, serial)
+            yield RawStore(path, database, serial)
+    except sqlite3.DatabaseError as error:
+        raise IdeationError(
+            f"{path} cannot be used: {error}. Check the disk. If the file is damaged, restore it, "
+            "or move it away to fetch anew."
+        ) from None

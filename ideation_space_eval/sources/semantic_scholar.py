@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.progress import progress, say
-from ideation_space_eval.sources.http import Garbled, Reply, Service
+from ideation_space_eval.sources.http import Garbled, Reply, Service, Unavailable
 from ideation_space_eval.sources.raw_store import RawStore
 
 KEY_VARIABLE = "SEMANTIC_SCHOLAR_API_KEY"
@@ -32,10 +32,13 @@ def fetch_references(service: Service, store: RawStore, papers: pa.Table, today:
     if None in names:
         say(f"Papers with no arXiv id or DOI to ask Semantic Scholar by: {names.count(None):,}.")
 
+    # A paper's age at the last fetch counts, or one that aged between two fetches would never get its list.
+    last_asked = date.fromisoformat(store.state("asked on", str(today)))
+
     def is_due(name: str, published: date | None) -> bool:
         stored = store.get("paper", name)
-        is_new = published is not None and today - published < INDEXING_TIME
-        return stored is None or is_new and not _cited(json.loads(stored))
+        was_new = published is not None and last_asked - published < INDEXING_TIME
+        return stored is None or was_new and not _cited(json.loads(stored))
 
     dates = papers["published"].to_pylist()
     due = sorted(
@@ -45,6 +48,7 @@ def fetch_references(service: Service, store: RawStore, papers: pa.Table, today:
         for start in range(0, len(due), BATCH):
             _fetch_batch(service, store, due[start : start + BATCH])
             advance(len(due[start : start + BATCH]))
+    store.remember("asked on", str(today))
 
 
 def _fetch_batch(service: Service, store: RawStore, names: list[str]) -> None:
@@ -69,9 +73,17 @@ def _fetch_batch(service: Service, store: RawStore, names: list[str]) -> None:
         return None if references >= MAX_REFERENCES and len(names) > 1 else found
 
     headers = {"x-api-key": key.encode()} if key else {}
-    found = service.ask(
-        "/paper/batch", read, params={"fields": "references.paperId"}, json={"ids": names}, headers=headers
-    )
+    request: dict[str, Any] = {
+        "params": {"fields": "references.paperId"},
+        "json": {"ids": names},
+        "headers": headers,
+    }
+    try:
+        found = service.ask("/paper/batch", read, **request)
+    except Unavailable:  # which is also how a batch ends that takes the service too long
+        if len(names) == 1:
+            raise
+        found = None
     if found is None:
         _fetch_batch(service, store, names[: len(names) // 2])
         _fetch_batch(service, store, names[len(names) // 2 :])

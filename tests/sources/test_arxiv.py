@@ -53,6 +53,19 @@ def test_papers_are_dated_by_version_one_and_listed_once(arxiv, fetch):
     assert found["cs/0601001"]["published"] == date(2006, 1, 2)
 
 
+def test_a_control_character_does_not_make_its_page_unreadable(arxiv, fetch):
+    arxiv.publish("2401.00009", "Pasted", "From a\x0c PDF.", ["2024-01-09"])
+    assert fetch("cs.LG")["2401.00009"]["abstract"] == "From a PDF."
+
+
+def test_a_damaged_store_is_named(arxiv, fetch, tmp_path):
+    fetch("cs.LG")
+    whole = (tmp_path / "cs.LG").read_bytes()
+    (tmp_path / "cs.LG").write_bytes(whole[:4096].ljust(len(whole), b"\xff"))  # its schema still reads
+    with pytest.raises(IdeationError, match="cs.LG cannot be used"):
+        fetch("cs.LG")
+
+
 def test_a_refresh_brings_changes_and_deletions_only(arxiv, fetch):
     first = fetch("cs.LG")
     arxiv.requests.clear()

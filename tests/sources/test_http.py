@@ -28,9 +28,10 @@ def test_passing_faults_are_retried_with_doubling_waits(waits):
         Reply({}, stall_s=5),
         Reply({"a": 1}, is_cut_short=True),
         Reply('{"a"'),
+        Reply({}, 408),
     ]
     assert ask(*faults, GOOD, timeout_s=1) == {"answer": 42}
-    assert waits == [2, 4, 8, 16]
+    assert waits == [2, 4, 8, 16, 32]
 
 
 def test_a_lasting_fault_names_the_service_and_its_last_answer(waits):

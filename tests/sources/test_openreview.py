@@ -208,6 +208,50 @@ def test_pdfs_come_singly_where_zips_are_refused(sources, fetch):
     assert downloads(sources.openreview) == ["a,b", "a", "b"]
 
 
+def test_a_pdf_that_the_server_fails_on_drops_out_until_it_is_mended(sources, fetch):
+    service = sources.openreview
+    submit(service, *"abc")
+    service.fail(
+        *[Reply("", 500)] * 12,
+        when=lambda request: (
+            is_download(request) and "b" in request.query.get("ids", request.query.get("id"))
+        ),
+    )
+    found = fetch()
+    assert found["a"]["body"] and found["c"]["body"] and found["b"] == "OpenReview failed to send the PDF"
+    assert fetch()["b"]["body"]
+
+
+def test_failing_downloads_are_an_outage_once_and_never_hold_up_a_venue_for_good(sources, fetch):
+    submit(sources.openreview, *"abc")
+    sources.openreview.fail(*[Reply("", 502)] * 48, when=is_download)
+    with pytest.raises(IdeationError, match="HTTP 502.*resume"):
+        fetch()
+    assert set(fetch().values()) == {"OpenReview failed to send the PDF"}
+
+
+def test_discussions_come_singly_where_fifty_time_out(sources, fetch):
+    submit(sources.openreview, *"ab")
+    sources.openreview.fail(*[Reply("", 504)] * 6, when=lambda request: "details" in request.query)
+    assert [len(paper["reviews"]) for paper in fetch().values()] == [1, 1]
+
+
+def test_a_pdf_that_trips_the_reader_drops_out(sources, fetch, monkeypatch):
+    submit(sources.openreview, "a")
+    monkeypatch.setattr("ideation_space_eval.sources.openreview.records.read_pdf", lambda pdf: [][0])
+    assert fetch() == {"a": "the PDF's text cannot be read (IndexError)"}
+
+
+def test_a_revision_changes_no_query_but_replaces_a_placeholder(sources, fetch):
+    submit(sources.openreview, "a")
+    submit(sources.openreview, "stub", abstract="1")
+    first = fetch()["a"]
+    for note in sources.openreview.notes.values():
+        note["content"]["abstract"]["value"] = revised = f"{ABSTRACT} As the reviewers asked."
+    found = fetch()
+    assert (found["a"], found["stub"]["abstract"]) == (first, revised)
+
+
 def test_a_pdf_past_the_limit_drops_out(sources, fetch, monkeypatch):
     monkeypatch.setattr("ideation_space_eval.sources.openreview.pdfs.MAX_PDF_BYTES", 100)
     submit(sources.openreview, *"ab")
@@ -229,7 +273,7 @@ def test_an_interrupted_fetch_repeats_no_page_and_no_pdf(sources, fetch):
     submit(service, *(f"p{number:02}" for number in range(51)))
     outage = [unharmed, *[Reply("", 502)] * 6]
     service.fail(*outage, when=lambda request: "sort" in request.query)
-    service.fail(*outage, when=is_download)
+    service.fail(unharmed, CHALLENGE, CHALLENGE, when=is_download)
     for _ in range(2):
         with pytest.raises(IdeationError, match="resume"):
             fetch()

@@ -21,13 +21,13 @@ def paper(id, published=date(2020, 1, 1), **ids):
 
 @pytest.fixture
 def fetch(sources, tmp_path, waits):
-    def run(*papers):
+    def run(*papers, today=TODAY):
         settings, corpus = ServiceSettings(**sources.settings), PAPERS.of(papers)
         with (
             connect("It", settings.semantic_scholar_url, 0, settings) as service,
             open_store(tmp_path / "s") as store,
         ):
-            fetch_references(service, store, corpus, TODAY)
+            fetch_references(service, store, corpus, today)
             return sorted(tuple(edge.values()) for edge in citations(store, corpus))
 
     return run
@@ -49,6 +49,22 @@ def test_only_new_papers_are_asked_for_again_and_old_ones_may_cite_them(sources,
     assert fetch(paper("unknown"), paper("recent", TODAY)) == []
     assert fetch(paper("unknown"), paper("recent", TODAY), paper("added")) == [("recent", "added")]
     assert [request.json()["ids"] for request in service.requests[1:]] == [["ARXIV:recent"], ["ARXIV:added"]]
+
+
+def test_a_paper_that_aged_between_two_fetches_is_asked_for_once_more(sources, fetch):
+    service, papers = sources.semantic_scholar, [paper("old"), paper("recent", TODAY), paper("never", TODAY)]
+    service.references = {"ARXIV:old": []}
+    assert fetch(*papers) == []
+    service.references["ARXIV:recent"] = ["ARXIV:old"]
+    for _ in range(2):
+        assert fetch(*papers, today=date(2026, 12, 1)) == [("recent", "old")]
+    assert len(service.requests) == 2
+
+
+def test_a_batch_that_times_out_is_split(sources, fetch):
+    sources.semantic_scholar.references = {"ARXIV:a": ["ARXIV:b"], "ARXIV:b": []}
+    sources.semantic_scholar.fail(*[Reply({"message": "Endpoint request timed out"}, 504)] * 6)
+    assert fetch(paper("a"), paper("b")) == [("a", "b")]
 
 
 def test_a_batch_with_too_many_references_is_split(sources, fetch):

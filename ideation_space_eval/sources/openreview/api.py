@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from ideation_space_eval.errors import IdeationError
-from ideation_space_eval.sources.http import RESUMES, Garbled, Reply, Service
+from ideation_space_eval.sources.http import RESUMES, Garbled, Reply, Service, Unavailable
 from ideation_space_eval.sources.openreview.notes import Note
 
 PAGE = 1000
@@ -64,7 +65,9 @@ class Api:
 
     def forums(self, ids: list[str]) -> list[Note]:
         """The submissions with their replies. One that is no longer public is left out."""
-        notes = self._notes(may_fail=True, ids=",".join(ids), details="replies")["notes"]
+        notes = []
+        with suppress(Unavailable):  # fifty discussions may be too much for one reply
+            notes = self._notes(may_fail=True, ids=",".join(ids), details="replies")["notes"]
         notes = [note for note in notes if note["id"] in ids and "replies" in note.get("details", {})]
         for id in sorted(set(ids) - {note["id"] for note in notes}):
             notes += self._notes(may_fail=True, id=id, details="replies")["notes"]

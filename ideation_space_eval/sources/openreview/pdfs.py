@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from ideation_space_eval.progress import progress, say
-from ideation_space_eval.sources.http import Reply, ReplyTooLarge
+from ideation_space_eval.sources.http import Reply, ReplyTooLarge, Unavailable
 from ideation_space_eval.sources.openreview.api import Api
 from ideation_space_eval.sources.openreview.notes import Note, content
 from ideation_space_eval.sources.pdf_lines import MAX_PDF_BYTES
@@ -21,18 +22,25 @@ from ideation_space_eval.workspace.files import atomic
 BATCH = 50
 MAX_ZIP_BYTES = 2**30
 NO_PDF, CUT_OFF, REFUSED = "no PDF", "the PDF is cut off or is no PDF", "OpenReview refused the PDF"
+FAILED = "OpenReview failed to send the PDF"
+OUTAGE = 3  # PDFs in a row that fail for the first time
 TOO_LARGE = f"the PDF is larger than {MAX_PDF_BYTES >> 20} MiB"
+
+
+def pdf_record(store: RawStore, id: str) -> dict[str, Any]:
+    """The `file` or the `problem`, with the submission's `upload`, `title` and `abstract` at that time."""
+    return json.loads(store.get("pdf", id) or "{}")
 
 
 def stored_pdf(store: RawStore, id: str) -> Path | str:
     """The submission's PDF, or why there is none."""
-    record = json.loads(store.get("pdf", id) or "{}")
+    record = pdf_record(store, id)
     return store.path.parent / record["file"] if "file" in record else record.get("problem", NO_PDF)
 
 
 def fetch_pdfs(api: Api, store: RawStore, submissions: list[Note]) -> None:
     due = [note for note in submissions if _is_due(store, note)]
-    is_bulk_allowed = True
+    is_bulk_allowed, failures = True, 0
     with progress("OpenReview PDFs", len(due)) as advance:
         for start in range(0, len(due), BATCH):
             batch = {note["id"]: note for note in due[start : start + BATCH]}
@@ -41,9 +49,17 @@ def fetch_pdfs(api: Api, store: RawStore, submissions: list[Note]) -> None:
                 is_bulk_allowed = archive is not None
                 for note, pdf in _members(archive or b"", list(batch.values())):
                     _keep(store, batch.pop(note["id"]), pdf)
+                    failures = 0
                     advance(1)
-            for note in batch.values():
-                _keep(store, note, _download(api, note["id"]))
+            for id, note in batch.items():
+                try:
+                    _keep(store, note, _download(api, id))
+                    failures = 0
+                except Unavailable:
+                    failures += stored_pdf(store, id) != FAILED
+                    if failures == OUTAGE:
+                        raise
+                    _keep(store, note, FAILED)
                 advance(1)
 
 
@@ -52,14 +68,14 @@ def _is_due(store: RawStore, note: Note) -> bool:
     upload, pdf = content(note).get("pdf"), stored_pdf(store, note["id"])
     if isinstance(pdf, Path):
         return not pdf.exists()
-    is_same_upload = json.loads(store.get("pdf", note["id"]) or "{}").get("upload") == upload
-    return bool(upload) and (not is_same_upload or pdf in (CUT_OFF, REFUSED))
+    is_same_upload = pdf_record(store, note["id"]).get("upload") == upload
+    return bool(upload) and (not is_same_upload or pdf in (CUT_OFF, REFUSED, FAILED))
 
 
 def _download_batch(api: Api, ids: list[str]) -> bytes | None:
     """None if this account or host gives no zips."""
     params = {"name": "pdf", "ids": ",".join(ids)}
-    with suppress(ReplyTooLarge):
+    with suppress(ReplyTooLarge, Unavailable):
         reply: Reply = api.get("/attachment", lambda reply: reply, params=params, max_bytes=MAX_ZIP_BYTES)
         if reply.status in (200, 404):
             return reply.body
@@ -100,7 +116,8 @@ def _is_whole(pdf: bytes) -> bool:
 
 
 def _keep(store: RawStore, note: Note, pdf: bytes | str) -> None:
-    record = {"upload": content(note).get("pdf")}
+    fields = content(note)
+    record = {"upload": fields.get("pdf"), "title": fields.get("title"), "abstract": fields.get("abstract")}
     if isinstance(pdf, str):
         record["problem"] = pdf
     else:

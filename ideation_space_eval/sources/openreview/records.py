@@ -7,7 +7,7 @@ from typing import Any
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.sources.openreview.notes import content, decision, replies, review
-from ideation_space_eval.sources.openreview.pdfs import stored_pdf
+from ideation_space_eval.sources.openreview.pdfs import pdf_record, stored_pdf
 from ideation_space_eval.sources.pdf import read_pdf
 from ideation_space_eval.sources.pdf_lines import UnreadablePdf
 from ideation_space_eval.sources.raw_store import RawStore
@@ -22,21 +22,22 @@ def submission_record(store: RawStore, id: str, pdf_texts: Path) -> dict[str, An
     if not stored:
         return "the venue does not list this id"
     note = json.loads(stored)
-    title, abstract = (str(content(note).get(name) or "").strip() for name in ("title", "abstract"))
-    if not title or len(abstract.split()) < MIN_ABSTRACT_WORDS:
+    # As they were beside the PDF: a revision would change the query, and buy all its labels again.
+    heading = _heading(pdf_record(store, id)) or _heading(content(note))
+    if not heading:
         return "the title or abstract is a placeholder"
     pdf = stored_pdf(store, id)
     text = _text(pdf, pdf_texts) if isinstance(pdf, Path) else pdf
     if isinstance(text, str):
         return text
     reviews = [review(reply) for reply in replies(note, "Official_Review")]
-    return {
-        "id": id,
-        "title": title,
-        "abstract": abstract,
-        "decision": decision(note),
-        "reviews": reviews,
-    } | text
+    return {"id": id, **heading, "decision": decision(note), "reviews": reviews, **text}
+
+
+def _heading(fields: dict[str, Any]) -> dict[str, str] | None:
+    title, abstract = (str(fields.get(name) or "").strip() for name in ("title", "abstract"))
+    is_real = title and len(abstract.split()) >= MIN_ABSTRACT_WORDS
+    return {"title": title, "abstract": abstract} if is_real else None
 
 
 def _text(pdf: Path, folder: Path) -> dict[str, Any] | str:
@@ -48,6 +49,8 @@ def _text(pdf: Path, folder: Path) -> dict[str, Any] | str:
         text = dict(zip(("body", "references"), read_pdf(pdf.read_bytes()), strict=True))
     except UnreadablePdf as error:
         text = str(error)
+    except (ArithmeticError, LookupError, ValueError) as error:  # one odd PDF must not hold up the venue
+        return f"the PDF's text cannot be read ({type(error).__name__})"
     except FileNotFoundError:
         raise IdeationError(f"{pdf} is gone. `ideation rebuild-ground-truth` fetches it again.") from None
     with atomic(cached) as partial:
