@@ -83,3 +83,16 @@ def test_there_is_no_ceiling_without_second_opinions():
 def test_the_ceiling_of_the_iclr_ratings_is_near_that_of_split_halves(shared):
     ideas = read_ideas([shared / "novelty/iclr/ideas.csv.xz"], None, True)
     assert raters_ceiling(ideas["ratings"].to_pylist()) == pytest.approx(0.66, abs=0.015)
+
+
+def test_spearmans_interval_has_bonett_and_wrights_width():
+    # One swap of neighbours and one across three places: 1 - 6 * 20 / 990. On Fisher's scale that is 1.37042,
+    # give or take 1.95996 * sqrt((1 + 0.87879 ** 2 / 2) / 7) = 0.87217.
+    row = correlate("spearman", np.array([1, 0, 5, 3, 4, 2, 6, 7, 8, 9]), np.arange(10))
+    expected = [0.87879, *np.tanh([1.37042 - 0.87217, 1.37042 + 0.87217])]
+    assert [row["value"], row["ci_low"], row["ci_high"]] == pytest.approx(expected, abs=1e-3)
+
+
+def test_williams_test_on_a_worked_case():
+    # The determinant is 0.62, so t = 0.1 * sqrt(102 * 1.1 / (2.04 * 0.62 + 0.45 ** 2 * 0.9 ** 3)) = 0.8913.
+    assert paired_p_value(0.5, 0.4, 0.1, 103) == pytest.approx(2 * stats.t.sf(0.8913, 100), abs=1e-4)
