@@ -11,12 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.encoding.pooling import unit
+from ideation_space_eval.hardware import gpu
 from ideation_space_eval.retrieval.citations import CitationGraph
 from ideation_space_eval.retrieval.lexical import LexicalIndex
 from ideation_space_eval.rules import PriorWork
 
 TRANSITIONS = {"problem_method": ("problem", "method"), "method_findings": ("method", "findings")}
 SCORES_PER_BLOCK = 64_000_000  # 256 MB
+QUERIES_PER_TILE, PAPERS_PER_TILE = 512, 32_768  # 64 MB
 
 
 class Hits(NamedTuple):
@@ -47,6 +49,15 @@ def load_views(*folders: Path) -> dict[str, np.ndarray]:
     }
 
 
+def products(queries: np.ndarray, papers: np.ndarray, device: str | None) -> np.ndarray:
+    """Shape (queries, papers). It is fp32 on any device, since half precision would reorder close papers."""
+    if not device:
+        return queries @ papers.T
+    import torch
+
+    return (torch.tensor(queries, device=device) @ torch.tensor(papers, device=device).T).cpu().numpy()
+
+
 @dataclass(frozen=True)
 class Search:
     papers: pa.Table  # at least `paper_id`, in the corpus's order
@@ -67,6 +78,8 @@ class Search:
 
     def top(self, index: str, k: int) -> list[Hits]:
         """Each query's best k papers in one index: "words", a view or a transition."""
+        if index not in self.lexical:
+            return self._top_by_vectors(index, k)
         found = {}
         for rows, end in self.blocks():
             for row, scores in zip(rows, self.scores(index, rows, end), strict=True):
@@ -85,37 +98,58 @@ class Search:
         """Shape (rows, end), before the rules."""
         if index in self.lexical:
             return self.lexical[index].scores([self.texts[row] for row in rows], end, pairs=index == "pairs")
-        if index not in TRANSITIONS:
-            return self.query_views[index][rows] @ self.paper_views[index][:end].T
-        # cos(q, b - a) = (q.b - q.a) / |b - a|, so the differences themselves need no storage.
-        before, after = TRANSITIONS[index]
-        move = unit(self.query_views[after][rows] - self.query_views[before][rows])
-        scores = move @ self.paper_views[after][:end].T
-        scores -= move @ self.paper_views[before][:end].T
-        scores *= self._inverse_lengths[index][:end]
-        return scores
+        return self._cosines(index, rows, slice(end))
 
-    def masked(self, scores: np.ndarray, row: int) -> np.ndarray:
-        """One query's scores up to its cut-off, with its own versions at minus infinity."""
-        scores, own = scores[: self.prior_work.ends[row]], self.prior_work.own[row]
-        scores[own[own < len(scores)]] = -np.inf
+    def masked(self, scores: np.ndarray, row: int, start: int = 0) -> np.ndarray:
+        """One query's scores, from paper `start` to its cut-off, with its own versions at minus infinity."""
+        scores, own = scores[: self.prior_work.ends[row] - start], self.prior_work.own[row] - start
+        scores[own[(own >= 0) & (own < len(scores))]] = -np.inf
         return scores
 
     def best(self, scores: np.ndarray, k: int) -> Hits:
-        # Deal the scores into 8k piles. The k-th highest pile top cannot exceed the k-th highest score,
-        # so one comparison leaves little more than k papers to sort, ties included.
-        piles = 8 * k
-        floor = np.finfo(scores.dtype).min
-        if len(scores) >= 2 * piles:
-            tops = scores[: len(scores) // piles * piles].reshape(-1, piles).max(0)
-            floor = max(floor, np.partition(tops, -k)[-k])
-        papers = np.flatnonzero(scores >= floor)
+        papers = np.flatnonzero(scores >= _floor(scores, k))
         return self.ordered(papers, scores[papers], k)
 
     def ordered(self, papers: np.ndarray, scores: np.ndarray, k: int) -> Hits:
         """By score, then by id as text, both descending, as trec_eval has it."""
         order = np.lexsort((self._id_ranks[papers], scores))[::-1][:k]
         return Hits(papers[order], scores[order])
+
+    def _top_by_vectors(self, index: str, k: int) -> list[Hits]:
+        found = [Hits(np.empty(0, int), np.empty(0, np.float32))] * len(self.texts)
+        for rows, tile in self._tiles():
+            for row, scores in zip(rows, self._cosines(index, rows, tile, gpu()), strict=True):
+                scores, kept = self.masked(scores, row, tile.start), found[row]
+                new = np.flatnonzero(
+                    scores >= (kept.scores[-1] if len(kept.scores) == k else _floor(scores, k))
+                )
+                papers = np.concatenate([kept.papers, new + tile.start])
+                found[row] = self.ordered(papers, np.concatenate([kept.scores, scores[new]]), k)
+        return found
+
+    def _tiles(self) -> Iterator[tuple[np.ndarray, slice]]:
+        """Stretches of the corpus, each with the queries that may see any of it.
+
+        Unlike a block, a tile has many queries however large the corpus, and BLAS is slow with few.
+        """
+        ends = self.prior_work.ends
+        order = np.argsort(ends, kind="stable")
+        for first in range(0, len(order), QUERIES_PER_TILE):
+            rows = order[first : first + QUERIES_PER_TILE]
+            end = int(ends[rows[-1]])
+            for start in range(0, end, PAPERS_PER_TILE):
+                yield rows[ends[rows] > start], slice(start, min(start + PAPERS_PER_TILE, end))
+
+    def _cosines(self, index: str, rows: np.ndarray, papers: slice, device: str | None = None) -> np.ndarray:
+        if index not in TRANSITIONS:
+            return products(self.query_views[index][rows], self.paper_views[index][papers], device)
+        # cos(q, b - a) = (q.b - q.a) / |b - a|, so the differences themselves need no storage.
+        before, after = TRANSITIONS[index]
+        move = unit(self.query_views[after][rows] - self.query_views[before][rows])
+        scores = products(move, self.paper_views[after][papers], device)
+        scores -= products(move, self.paper_views[before][papers], device)
+        scores *= self._inverse_lengths[index][papers]
+        return scores
 
     @cached_property
     def _id_ranks(self) -> np.ndarray:
@@ -130,3 +164,14 @@ class Search:
             # A paper whose two facets coincide makes no move, and rounding must not invent one.
             inverse[index] = np.where(squared > 1e-5, squared.clip(1e-5) ** -0.5, 0).astype(np.float32)
         return inverse
+
+
+def _floor(scores: np.ndarray, k: int) -> np.floating:
+    """A finite value that the k highest scores reach, ties included, and few others do."""
+    # Deal the scores into 8k piles. The k-th highest pile top cannot exceed the k-th highest score.
+    piles = 8 * k
+    floor = np.finfo(scores.dtype).min
+    if len(scores) < 2 * piles:
+        return floor
+    tops = scores[: len(scores) // piles * piles].reshape(-1, piles).max(0)
+    return max(floor, np.partition(tops, -k)[-k])

@@ -1,8 +1,10 @@
 from datetime import date, timedelta
+from unittest.mock import patch
 
 import bm25s
 import numpy as np
 import pyarrow as pa
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from Stemmer import Stemmer
@@ -72,8 +74,8 @@ def test_fusion_prefers_a_paper_that_both_lists_like():
     assert ranking(found, "hybrid", 4) == ["b", "d", "a", "c"]
 
 
-@given(st.integers(0, 999), st.integers(1, 12), st.booleans())
-def test_top_k_equals_a_full_sort_of_what_the_rules_keep(seed, k, is_dated):
+@given(st.integers(0, 999), st.integers(1, 12), st.booleans(), st.sampled_from([7, 100, 1000]))
+def test_top_k_equals_a_full_sort_of_what_the_rules_keep(seed, k, is_dated, tile):
     rng = np.random.default_rng(seed)
     days = {str(i): rng.integers(9) if is_dated else None for i in range(rng.integers(1, 400))}
     cutoffs = {f"q{i}": rng.integers(-1, 9) if is_dated else None for i in range(5)}
@@ -81,7 +83,9 @@ def test_top_k_equals_a_full_sort_of_what_the_rules_keep(seed, k, is_dated):
     paper_view, query_view = (rng.integers(-2, 3, (n, 4)).astype(np.float32) for n in (len(days), 5))
     found = Search(papers, PriorWork.of(papers, queries, own), [""] * 5, {"v": query_view}, {"v": paper_view})
     ids = papers["paper_id"].to_pylist()
-    for row, hits in enumerate(found.top("v", k)):
+    with patch.multiple(search, QUERIES_PER_TILE=3, PAPERS_PER_TILE=tile):
+        tops = found.top("v", k)
+    for row, hits in enumerate(tops):
         pairs = pa.table(
             {"query_id": [f"q{row}"] * len(ids), "doc_id": ids, "score": paper_view @ query_view[row]}
         )
@@ -103,8 +107,10 @@ def test_the_deadlines_own_day_is_prior_work_and_the_next_is_not():
     }
 
 
-def test_transition_is_the_cosine_of_the_differences(monkeypatch):
-    monkeypatch.setattr(search, "SCORES_PER_BLOCK", 40)
+@pytest.mark.parametrize("device", [None, "cpu"], ids=["NumPy", "PyTorch, as on a GPU"])
+def test_transition_is_the_cosine_of_the_differences(monkeypatch, device):
+    monkeypatch.setattr(search, "PAPERS_PER_TILE", 8)
+    monkeypatch.setattr(search, "gpu", lambda: device)
     rng = np.random.default_rng(0)
     papers, queries, own = tables(dict.fromkeys(map(str, range(20)), 0), dict.fromkeys("abc", 0))
     q, p = (
