@@ -1,9 +1,11 @@
 """The edges of the leak rules, which a run on the sample never reaches."""
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
 
+from ideation_space_eval.expectations.invariants import INVARIANTS
 from ideation_space_eval.ground_truth.titles import TitleIndex
 from ideation_space_eval.ground_truth.versions import own_versions, same_work
 from ideation_space_eval.retrieval.citations import CitationGraph
@@ -53,3 +55,24 @@ def test_a_retitled_paper_with_the_querys_id_is_its_version():
     queries = QUERIES.of([query], kind="idea", dataset="d")
     found = own_versions(queries, TitleIndex.build([papers]), [papers["abstract"]])
     assert found["reason"].to_pylist() == ["same id and like text"]
+
+
+@pytest.mark.parametrize("table", ["candidates", "qrels", "runs"])
+def test_the_audit_names_the_day_after_the_deadline_and_a_submissions_own_version_alone(table):
+    with duckdb.connect() as connection:
+        connection.execute(f"""
+            create table submissions as select 'q' as submission_id, date '2024-10-01' as deadline;
+            create table papers as select paper_id, date '2024-10-01' + days as published
+                from (values ('on', 0), ('after', 1), ('own', 0), ('of an idea', 0)) as _(paper_id, days);
+            create table own_versions as select kind, 'q' as query_id, doc_id
+                from (values ('submission', 'own'), ('idea', 'of an idea')) as _(kind, doc_id);
+            create table {table} as select 'q' as query_id, paper_id as doc_id from papers;
+        """)
+        found = {
+            rule.name: connection.sql(
+                f"select doc_id from {table} where rowid in ({rule.violations})"
+            ).fetchall()
+            for rule in INVARIANTS
+            if rule.table == table and rule.name in ("is_before_deadline", "is_not_own_version")
+        }
+    assert found == {"is_before_deadline": [("after",)], "is_not_own_version": [("own",)]}
