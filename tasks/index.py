@@ -1,6 +1,6 @@
 """Builds what a system searches, and only that."""
 
-from ideation_space_eval.encoding.encoder import input_texts
+from ideation_space_eval.encoding.stored import StoredTexts
 from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.retrieval.lexical import LexicalIndex
 from ideation_space_eval.retrieval.systems import System
@@ -39,4 +39,4 @@ def index(
 
 @step("Index the terms of the corpus ({input}, pairs={pairs})")
 def index_terms(out: Output, corpus: Artifact, input: str, pairs: bool) -> None:
-    LexicalIndex.build(input_texts(corpus.read(PAPERS, ["title", "abstract"]), input), pairs).save(out.folder)
+    LexicalIndex.build(StoredTexts.of_input(corpus.file(PAPERS), input), pairs).save(out.folder)

@@ -3,7 +3,8 @@
 Tokenising runs in Arrow and a term is a 64-bit hash, so the index is four arrays that are mapped, not loaded.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
@@ -14,29 +15,26 @@ import pyarrow.compute as pc
 from scipy import sparse
 from Stemmer import Stemmer
 
+from ideation_space_eval.encoding.tokens import batched, distinct, tokenise
+
 K1, B = 1.5, 0.75
-TEXTS_PER_CHUNK = 50_000
+TEXTS_PER_CHUNK = 30_000
 FIRST_USES = 12
 STOP_WORDS = frozenset(
     "a an and are as at be but by for if in into is it no not of on or such that the their then "  # noqa: SIM905 (a list would fill a screen)
     "there these they this to was will with".split()
 )
+_WORD = re.compile(r"\w+")
 
 
 def terms_of(texts: Sequence[str], pairs: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Every occurrence of a term: the number of its text, and its hash."""
-    spaced = pc.replace_substring_regex(
-        pc.utf8_lower(pa.array(texts, pa.large_string())), r"[^\pL\pN_ ]+", " "
-    )
-    lists = pc.ascii_split_whitespace(spaced)
-    words = pc.list_flatten(lists).dictionary_encode()
-    vocabulary = words.dictionary.to_pylist()
-    stems = Stemmer("english").stemWords(vocabulary)
+    rows, ids, vocabulary = tokenise(pc.utf8_lower(pa.array(texts, pa.large_string())), _WORD)
+    stems = Stemmer("english", 0).stemWords(vocabulary)  # no cache, as no word repeats
     hashes = np.frombuffer(b"".join(blake2b(stem.encode(), digest_size=8).digest() for stem in stems), "<u8")
     is_term = np.array([len(word) > 1 and word not in STOP_WORDS for word in vocabulary], bool)
-    indices = words.indices.to_numpy()
-    is_kept = is_term[indices]
-    rows, terms = pc.list_parent_indices(lists).to_numpy()[is_kept], hashes[indices[is_kept]]
+    kept = np.flatnonzero(is_term.take(ids))
+    rows, terms = rows.take(kept), hashes.take(ids.take(kept))
     return paired(rows, terms) if pairs else (rows, terms)
 
 
@@ -53,28 +51,30 @@ class LexicalIndex(NamedTuple):
     weights: np.ndarray
 
     @classmethod
-    def build(cls, texts: Sequence[str], pairs: bool = False) -> "LexicalIndex":
-        chunks = [
-            _counts(texts[start : start + TEXTS_PER_CHUNK], pairs)
-            for start in range(0, len(texts), TEXTS_PER_CHUNK)
-        ]
-        terms = np.sort(np.concatenate([found for found, _ in chunks]))
-        terms = np.delete(terms, np.flatnonzero(terms[1:] == terms[:-1]))
-        for found, counts in chunks:
-            counts.resize(counts.shape[0], len(terms))
-            counts.indices[:] = np.searchsorted(terms, found)[counts.indices]
-        by_paper = sparse.vstack([counts for _, counts in chunks], format="csr")
-        del chunks
-        lengths = by_paper.sum(1)
+    def build(cls, texts: Iterable[str], pairs: bool = False) -> "LexicalIndex":
+        """Holds one chunk of the texts at a time, and little more than the index itself."""
+        chunks = [_Counts.of(chunk, pairs) for chunk in batched(texts, TEXTS_PER_CHUNK)]
+        terms = distinct(np.concatenate([chunk.terms for chunk in chunks]))
+        size = sum(len(chunk.rows) for chunk in chunks)
+        starts = np.zeros(len(terms) + 1, np.int32 if size < 2**31 else np.int64)
+        columns = [np.searchsorted(terms, chunk.terms).astype(starts.dtype) for chunk in chunks]
+        frequency = np.zeros(len(terms), np.int32)
+        for chunk, own in zip(chunks, columns, strict=True):
+            frequency[own] += chunk.frequency
+        np.cumsum(frequency, out=starts[1:])
+        lengths = np.concatenate([chunk.lengths for chunk in chunks])
         saturation = (K1 * (1 - B + B * lengths / max(lengths.mean(), 1e-9))).astype(np.float32)
-        by_term = by_paper.tocsc()
-        del by_paper
-        frequency = np.diff(by_term.indptr)
-        by_term.data /= by_term.data + saturation[by_term.indices]
-        by_term.data *= np.repeat(
-            np.log1p((len(texts) - frequency + 0.5) / (frequency + 0.5)).astype(np.float32), frequency
-        )
-        return cls(terms, by_term.indptr, by_term.indices, by_term.data)
+        idf = np.log1p((len(lengths) - frequency + 0.5) / (frequency + 0.5)).astype(np.float32)
+        papers, weights = np.empty(size, np.int32), np.empty(size, np.float32)
+        free = starts[:-1].copy()  # each term's next place
+        for first in range(0, len(lengths), TEXTS_PER_CHUNK):
+            (_, uses, rows, counts, _), own = chunks.pop(0), columns.pop(0)
+            places = np.repeat(free[own] - (np.cumsum(uses, dtype=int) - uses), uses) + np.arange(len(rows))
+            free[own] += uses
+            papers[places] = rows + np.int32(first)
+            times = counts.astype(np.float32)
+            weights[places] = times / (times + saturation[first:].take(rows)) * np.repeat(idf[own], uses)
+        return cls(terms, starts, papers, weights)
 
     def save(self, folder: Path) -> None:
         for name, array in self._asdict().items():
@@ -125,9 +125,26 @@ class LexicalIndex(NamedTuple):
         return columns, self.terms.take(columns, mode="clip") == terms if len(self.terms) else terms != terms
 
 
-def _counts(texts: Sequence[str], pairs: bool) -> tuple[np.ndarray, sparse.csr_array]:
-    """The sorted terms of these texts, and how often each text has each."""
-    rows, terms = terms_of(texts, pairs)
-    found, columns = np.unique(terms, return_inverse=True)
-    entries = (np.ones(len(rows), np.float32), (rows.astype(np.int32), columns.astype(np.int32)))
-    return found, sparse.csr_array(entries, shape=(len(texts), len(found)))
+class _Counts(NamedTuple):
+    """A chunk's own index, in types as narrow as they can be."""
+
+    terms: np.ndarray  # sorted
+    frequency: np.ndarray  # the length of each term's slice of the next two
+    rows: np.ndarray
+    counts: np.ndarray
+    lengths: np.ndarray  # of the texts
+
+    @classmethod
+    def of(cls, texts: Sequence[str], pairs: bool) -> "_Counts":
+        rows, terms = terms_of(texts, pairs)
+        numbered = pa.array(terms).dictionary_encode()
+        found = numbered.dictionary.to_numpy()
+        order = np.argsort(found)
+        columns = np.empty(len(found), np.int32)
+        columns[order] = np.arange(len(found))
+        entries = (np.ones(len(rows), np.int32), (columns.take(numbered.indices.to_numpy()), rows))
+        counts = sparse.csr_array(entries, shape=(len(found), len(texts)))
+        parts = (np.diff(counts.indptr), counts.indices, counts.data)
+        frequency, used_in, times = (part.astype(np.min_scalar_type(part.max(initial=0))) for part in parts)
+        lengths = np.bincount(rows, minlength=len(texts)).astype(np.float32)
+        return cls(found[order], frequency, used_in, times, lengths)

@@ -14,7 +14,10 @@ from ideation_space_eval.encoding.roles import FACET_SHARES, WEIGHTS, role_featu
 def fit_roles(abstracts: pd.DataFrame) -> pd.DataFrame:
     """From `sentences` and their `labels` to one row per feature, with a weight for each class."""
     vectorizer = CountVectorizer(analyzer=sorted, min_df=5)
-    features = vectorizer.fit_transform(abstracts["sentences"].map(role_features).explode())
+    sentences = abstracts["sentences"]
+    rows, firsts, seconds, words = role_features(list(sentences.explode()), sentences.map(len).to_numpy())
+    names = pd.Series([f"{words[a]} {words[b]}".lstrip() for a, b in zip(firsts, seconds, strict=True)])
+    features = vectorizer.fit_transform(names.groupby(rows).agg(set))
     model = LogisticRegression(C=0.1, fit_intercept=False, max_iter=500)
     model.fit(features, abstracts["labels"].explode().to_list())
     weights = pd.DataFrame(model.coef_.T.round(3), columns=model.classes_)
