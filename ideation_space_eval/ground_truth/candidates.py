@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ideation_space_eval.ground_truth import mentions
 from ideation_space_eval.ground_truth.markers import Bibliography
@@ -16,6 +17,8 @@ from ideation_space_eval.ground_truth.words import words
 from ideation_space_eval.tables.accounting import DROPOUTS
 from ideation_space_eval.tables.ground_truth import CANDIDATES
 
+SUBMISSIONS_PER_BATCH = 500  # as Python objects, their reviews and evidence take some 200 MB
+
 Row = dict[str, Any]
 Review = tuple[list[str], list[list[Paper]]]  # its sentences, and the papers titled in each
 
@@ -24,16 +27,37 @@ def gather(
     submissions: pa.Table, reviews: pa.Table, references: pa.Table, own_versions: pa.Table, index: TitleIndex
 ) -> tuple[pa.Table, pa.Table]:
     """CANDIDATES, and DROPOUTS for what is no prior work and for submissions left with nothing."""
-    entries_of = _grouped(references.sort_by("position"), "submission_id")
+    said = index.named(name for text in reviews["text"] for name in mentions.acronyms(text.as_py()))
+    papers = index.at(row for rows in said.values() for row in rows)
+    bearers = {name: [papers[row] for row in rows] for name, rows in said.items()}
     versions_of = _grouped(own_versions, "query_id")
+    candidates, dropouts = [CANDIDATES.of()], [DROPOUTS.of()]
+    for batch in submissions.to_batches(SUBMISSIONS_PER_BATCH):
+        own_reviews, own_references = (
+            rows.filter(pc.is_in(rows["submission_id"], batch["submission_id"]))
+            for rows in (reviews, references)
+        )
+        found, dropped = _gather_batch(batch, own_reviews, own_references, versions_of, bearers, index)
+        candidates.append(found)
+        dropouts.append(dropped)
+    return CANDIDATES.of(pa.concat_tables(candidates)), DROPOUTS.of(pa.concat_tables(dropouts))
+
+
+def _gather_batch(
+    submissions: pa.RecordBatch,
+    reviews: pa.Table,
+    references: pa.Table,
+    versions_of: dict[str, list[Row]],
+    bearers: dict[str, list[Paper]],
+    index: TitleIndex,
+) -> tuple[pa.Table, pa.Table]:
+    entries_of = _grouped(references.sort_by("position"), "submission_id")
     reviews_of = _read_reviews(reviews, index)
-    said = index.named(name for text in reviews["text"].to_pylist() for name in mentions.acronyms(text))
-    bearers = {name: list(index.at(rows).values()) for name, rows in said.items()}
     rows = index.rows_of("paper_id", references["paper_id"].drop_null().to_pylist())
     papers = {paper.paper_id: paper for paper in index.at(rows.values()).values()}
     candidates: list[Row] = []
     dropouts = []
-    for submission in (row for batch in submissions.to_batches(100) for row in batch.to_pylist()):
+    for submission in submissions.to_pylist():
         query_id = submission["submission_id"]
         entries, own = entries_of[query_id], {version["doc_id"] for version in versions_of[query_id]}
         pool: dict[str, Paper] = {}
@@ -80,13 +104,14 @@ def _named_by_acronym(
         submission["body"],
         *(submission["reference_list"] or ()),
     )
-    written = "".join(words(" ".join(filter(None, parts)))) if said & bearers.keys() else ""
+    text = " ".join(filter(None, parts))
     named = {}
     for name in said & bearers.keys():
         prior = [paper for paper in bearers[name] if not _not_prior(paper, submission["deadline"], own)]
-        if len(prior) == 1 and "".join(words(name)) not in written:
-            named[prior[0].paper_id] = prior[0]
-    return named
+        if len(prior) == 1 and name not in text:
+            named[name] = prior[0]
+    written = "".join(words(text)) if named else ""  # it may use the name in another spelling
+    return {paper.paper_id: paper for name, paper in named.items() if "".join(words(name)) not in written}
 
 
 def _with_evidence(

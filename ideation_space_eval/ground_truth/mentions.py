@@ -70,7 +70,9 @@ def acronyms(text: str) -> set[str]:
     return {
         token
         for token in _TOKEN.findall(text)
-        if sum(map(str.isupper, token)) > 1 and len(token) > (4 if token.removesuffix("s").isupper() else 3)
+        if not token.islower()
+        and sum(map(str.isupper, token)) > 1
+        and len(token) > (4 if token.removesuffix("s").isupper() else 3)
     }
 
 
@@ -85,16 +87,16 @@ def named_in_review(
 
     `cited` maps positions in the submission's reference list to papers, and `names` short names.
     """
-    footnotes = Bibliography(texts)  # reviewers list papers under numbers of their own
     listed: dict[int | None, list[str]] = defaultdict(list)
     label_at = None
     for place, text in enumerate(texts):
         label_at = place if text.lstrip("-* ").startswith("[") else label_at
         if label_at is not None and place - label_at < 4 and not listed[label_at]:
             listed[label_at] += titled[place]
+    footnotes = Bibliography(texts if any(listed.values()) else [])  # papers under a reviewer's own numbers
     has_own_numbers = any(text.lstrip("-* ").startswith("[") for text in texts)
     for text, papers in zip(texts, titled, strict=True):
-        found = {names[token]: "name" for token in tokens(text) if token in names}
+        found = {names[token]: "name" for token in _TOKEN.findall(text) if token in names}
         markers = [*bibliography.author_year(text), *(() if has_own_numbers else bibliography.numbered(text))]
         found |= {
             paper: "citation" for m in markers if m.position is not None and (paper := cited.get(m.position))

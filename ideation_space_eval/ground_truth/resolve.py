@@ -1,6 +1,7 @@
 """Matches raw reference strings to papers of the corpus."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -12,11 +13,11 @@ from ideation_space_eval.ground_truth.words import fold, words
 from ideation_space_eval.tables.ground_truth import SUBMISSION_REFERENCES
 
 LONGEST_ENTRY = 6_000  # characters read of an entry; technical reports list hundreds of authors
-_YEAR = re.compile(r"(?<![\d/-])(?:19|20)\d\d(?!\d|\.\d)")
+_YEAR = re.compile(r"(?:19|20)(?<![\d/-]..)\d\d(?!\d|\.\d)")
 # A colon is no boundary: what follows one is often the whole title of another paper.
-_BOUNDARY = re.compile(r"[.,;?!\"“”()\[\]*]|''|\bar[xX]iv\b|\bIn\b|\b(?:19|20)\d\d[a-z]?\b")
+_BOUNDARY = re.compile(r"([.,;?!\"“”()\[\]*]|''|\b(?:ar[xX]iv|In|(?:19|20)\d\d[a-z]?)\b)")
 _URL = re.compile(r"https?://\S*")
-_NOT_LETTER = re.compile(r"[\W_]+")
+_NOT_LETTER = re.compile(r"[^\w\0]+|_")
 
 
 class Entry:
@@ -30,8 +31,8 @@ class Entry:
 
     @cached_property
     def boundaries(self) -> list[int]:
-        fields = _BOUNDARY.sub("\0\\g<0>\0", self.text).lower().split("\0")
-        return sorted({0, *accumulate(len(_NOT_LETTER.sub("", field)) for field in fields)})
+        fields = _NOT_LETTER.sub("", "\0".join(_BOUNDARY.split(self.text)).lower()).split("\0")
+        return sorted({0, *accumulate(map(len, fields))})
 
     @cached_property
     def last_title_start(self) -> int:
@@ -39,13 +40,16 @@ class Entry:
         year = _YEAR.search(self.text)
         return len("".join(words(self.text[: year.end()]))) + 1 if year else len(self.letters)
 
+    @cached_property
+    def _word_ends(self) -> list[int]:
+        return list(accumulate(map(len, self.words)))
+
     def sets_off(self, start: int, length: int) -> bool:
         return start in self.boundaries and start + length in self.boundaries
 
     def authors_found(self, paper: Paper, end: int) -> list[bool]:
         """For each of the paper's authors, whether the surname stands before letter `end`."""
-        ends = accumulate(map(len, self.words))
-        before = {word for word, at in zip(self.words, ends, strict=True) if at <= end}
+        before = self.words[: bisect_right(self._word_ends, end)]
         return [name in before or (len(name) > 4 and name in self.letters[:end]) for name in paper.surnames]
 
     def years_from(self, paper: Paper) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -103,15 +104,14 @@ class TitleIndex:
                 matches.update({rows[v]: column for v in values if v in rows and rows[v] not in matches})
         return found
 
-    def titled_in(self, texts: Sequence[str]) -> Iterator[list[tuple[int, str, int]]]:
+    def titled_in(self, texts: Sequence[str]) -> Iterator[Iterator[tuple[int, str, int]]]:
         """For each text, the papers whose title it may hold: row, letters and the number of parts found."""
         for start in range(0, len(texts), BATCH):
             plain = _plain(texts[start : start + BATCH])
             owners, rows, shared = look_up(self.titles, phrases(plain, 2) + phrases(plain, 1), MOST_TITLES)
-            letters = self.papers["letters"].take(rows).to_pylist()
-            found = list(zip(rows.tolist(), letters, shared.tolist(), strict=True))
-            bounds = np.searchsorted(owners, np.arange(len(plain) + 1)).tolist()
-            yield from (found[bounds[index] : bounds[index + 1]] for index in range(len(plain)))
+            columns = (rows.tolist(), self.papers["letters"].take(rows).to_pylist(), shared.tolist())
+            for first, last in pairwise(np.searchsorted(owners, np.arange(len(plain) + 1)).tolist()):
+                yield zip(*(column[first:last] for column in columns), strict=True)
 
     def worded_like(self, abstracts: Sequence[str], count: int) -> Iterator[list[int]]:
         """For each abstract, the `count` papers that share most rare phrases with it."""

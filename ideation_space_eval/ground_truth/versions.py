@@ -93,7 +93,7 @@ def _reason(query: dict[str, str], paper: Paper, abstract: str) -> str | None:
 def _suspects(queries: pa.Table, index: TitleIndex) -> list[set[int]]:
     ids, titles = queries["query_id"].to_pylist(), queries["title"].to_pylist()
     same_id = index.rows_of("paper_id", ids)
-    by_title = index.titled_in(titles)
+    by_title = map(list, index.titled_in(titles))
     by_abstract = index.worded_like(queries["abstract"].to_pylist(), SUSPECTS)
     by_name = index.named(filter(None, map(coined_name, titles)))
     suspects = []

@@ -11,10 +11,11 @@ import numpy as np
 _SPACING_ACCENTS = re.compile("[¨´ˆ˜ˇ˘¸˚˝¯]")
 _MARKS = re.compile("[\u0300-\u036f\u00ad]")
 _STYLING = re.compile(r"\\(?:text|math)[a-z]{0,6}|\\(?:emph|rm|bf|it)\b|\\[\"'`^~=.]|\\[cvuH](?=\{)|[{}]")
-_LETTERS = str.maketrans("ıłŁøØđ", "ilLoOd")
+_LETTERS = dict(zip("ıłŁøØđ", "ilLoOd", strict=True))
 _WORD = re.compile(r"[^\W_]+")
 
 _LOWER_OR_GAP = bytes(b if b > 127 else ord(chr(b).lower()) * chr(b).isalnum() for b in range(256))
+_LOWER_OR_SPACE = _LOWER_OR_GAP.replace(b"\0", b" ")
 _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -26,12 +27,16 @@ def fold(text: str) -> str:
     """The text without accents, ligatures and LaTeX styling."""
     if not text.isascii():
         text = _MARKS.sub("", unicodedata.normalize("NFKD", _SPACING_ACCENTS.sub("", text)))
-        text = text.translate(_LETTERS)
+        for letter, plain in _LETTERS.items():  # many times quicker than `translate`, outside ASCII
+            text = text.replace(letter, plain)
     return _STYLING.sub("", text) if "\\" in text or "{" in text else text
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(fold(text).lower())
+    text = fold(text)
+    if text.isascii():  # the same words, sooner
+        return text.encode().translate(_LOWER_OR_SPACE).decode().split()
+    return _WORD.findall(text.lower())
 
 
 @dataclass(frozen=True)
