@@ -25,4 +25,5 @@ def flatten(record: dict[str, Any]) -> dict[str, Any]:
     if "_id" not in record:
         return record
     metadata = record.get("metadata")
-    return {"title": "", **(metadata if isinstance(metadata, dict) else {}), **record}
+    others = {"title": "", **(metadata if isinstance(metadata, dict) else {})}
+    return record | {name: value for name, value in others.items() if name not in record}

@@ -43,10 +43,11 @@ def read_ideas(paths: Sequence[Path], default_cutoff: date | None, needs_dates: 
 
 def _ratings(sheet: Sheet) -> list[list[float] | None]:
     ratings = []
-    for at, texts in enumerate(sheet.lists("novelty_scores", r"[;|]|,?\s").to_pylist()):
+    for at, cell in enumerate(sheet.lists("novelty_scores", r"[;|]|,?\s").to_pylist()):
+        texts = list(filter(None, cell or ()))
         try:
             # Beside another score 2,5 is a decimal; alone it may be two scores.
-            scores = [float(text.replace(",", ".") if len(texts) > 1 else text) for text in texts or ()]
+            scores = [float(text.replace(",", ".") if len(texts) > 1 else text) for text in texts]
         except ValueError:
             scores = [math.nan]
         if not all(map(math.isfinite, scores)):

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from ctypes import c_double
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from math import isfinite
 from statistics import median
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.sources.limits import MAX_PAGES, MAX_PDF_BYTES
 
-MAX_PDF_BYTES = 100 * 2**20
-MAX_PAGES = 1000
 SOFT_HYPHEN = "\x02"  # what PDFium puts for a hyphen that ends a line
 # TeX draws an accent as a character of its own, and PDFium moves it away from its letter.
 ACCENTS = dict(
@@ -75,7 +75,8 @@ def _page_lines(page: pdfium.PdfTextPage, number: int) -> Iterator[Line]:
         if not text or text.isdigit():
             continue
         new = Line(text, number, page.get_charbox(start, loose=True)[0], *_baseline_and_size(page, start))
-        if new.size < 1:  # turned on its side, as arXiv's stamp is
+        # Turned on its side, as arXiv's stamp is, or placed nowhere by a damaged file.
+        if new.size < 1 or not isfinite(new.left + new.baseline):
             continue
         if line and abs(new.baseline - line.baseline) < line.size / 2 and new.left > line.left:
             line = replace(line, text=line.text + " " * (text[0] not in ",.;:)") + text)

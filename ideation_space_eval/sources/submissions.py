@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ideation_space_eval.sources import beir
 from ideation_space_eval.sources.corpus import NO_CUTOFF
+from ideation_space_eval.sources.id_lists import read_ids
 from ideation_space_eval.sources.labels import read_labels
 from ideation_space_eval.sources.tabular.files import read_table
 from ideation_space_eval.sources.tabular.layout import Layout, Record
@@ -61,10 +62,9 @@ def read_submissions(
     return rows.drop_columns("reviews"), reviews.add_column(0, "submission_id", owners)
 
 
-def _outside_test_split(folder: Path) -> pa.ChunkedArray:
+def _outside_test_split(folder: Path) -> pa.Array:
     """BEIR keeps the queries of all splits in one file."""
-    files = beir.beir_files([folder], beir.QUERIES)
-    ids = read_table(files, SUBMISSIONS, lambda sheet: {"id": sheet.ids("id")}, ["id"])["id"]
+    ids = pa.array(read_ids(*beir.beir_files([folder], beir.QUERIES)))
     return ids.filter(pc.invert(pc.is_in(ids, read_labels([folder])["query_id"])))
 
 
@@ -76,7 +76,7 @@ def _reviews(sheet: Sheet) -> pa.ChunkedArray:
             if not isinstance(entries, list):
                 raise TypeError
             reviews = [_review(entry, number) for number, entry in enumerate(entries, 1)]
-        except (ValueError, TypeError, AttributeError, KeyError):
+        except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
             problem = 'reviews cannot be read. Write a list like [{"id": "r1", "text": "...", "rating": 6}].'
             raise sheet.fault(at, problem) from None
         by_id: dict[str, Record] = {}
@@ -93,7 +93,7 @@ def _review(entry: Record | str, number: int) -> Record:
     )
     scores = review.get("scores") or {}
     return {
-        "review_id": str(review.get("id") or number),
+        "review_id": str(review.get("id") or number).encode(errors="replace").decode(),
         "text": (review["text"] or "").encode(errors="replace"),
         "rating": _score(review.get("rating")),
         "confidence": _score(review.get("confidence")),

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ideation_space_eval.sources.tabular.dates import is_day_first, parse_date
+from ideation_space_eval.sources.tabular.dates import YEARS, is_day_first, parse_date
 
 SPELLINGS = (
     "%Y-%m-%d",
@@ -44,11 +44,23 @@ def test_an_ambiguous_date_is_refused(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["2024-13-01", "2023-02-29", "2024-00", "31/31/2024", "44941", "May", "7", "0001-01-01"]
+    "text",
+    ["2024-13-01", "2023-02-29", "2024-00", "31/31/2024", "44941", "May", "7", "0001-01-01", "1712102400000"],
 )
 def test_an_impossible_date_is_refused(text):
     with pytest.raises(ValueError, match="is not a date"):
         parse_date(text)
+
+
+PIECES = st.sampled_from([*"0129/.-:,+ TZ٣", "2024", "12", "Mar", "UTC", "am", "e9", "nan"])
+
+
+@given(st.lists(PIECES, min_size=1, max_size=8).map("".join))
+def test_any_text_is_a_plausible_day_or_is_refused_with_a_reason(text):
+    try:
+        assert parse_date(text).year in YEARS
+    except ValueError as error:
+        assert str(error).startswith(("is ambiguous", "is not a date"))
 
 
 def test_a_column_settles_its_order_only_if_it_is_consistent():

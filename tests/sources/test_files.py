@@ -17,11 +17,12 @@ from hypothesis import strategies as st
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.sources.corpus import read_papers
+from ideation_space_eval.sources.id_lists import read_ids
 from ideation_space_eval.sources.ideas import read_ideas
 from ideation_space_eval.sources.labels import read_labels
 from ideation_space_eval.sources.runs import read_novelty_scores, read_run
 from ideation_space_eval.sources.submissions import read_submissions
-from ideation_space_eval.sources.tabular import delimited, formats, lines
+from ideation_space_eval.sources.tabular import delimited, lines
 
 CLEAN = "query_id,doc_id,score\nq1,007,0.5\nq1,2301.10000,-1.25\n"
 ROWS = [("any", "q1", "007", 0.5), ("any", "q1", "2301.10000", -1.25)]
@@ -84,6 +85,7 @@ def test_compressed_files_are_read_and_a_cut_one_is_refused(tmp_path, suffix, co
         (CLEAN + "\nq2,a\n", "row 5 has 2 cells in place of 3"),
         ("Title\n\n" + CLEAN + " \n\nq2,a,high\n", "row 8: score 'high' is not a number"),
         (CLEAN + ",a,1\n,b,1\n", "row 4: query_id is blank.* 2 rows are like this"),
+        (CLEAN + "#NAME?,a,1\n", r"row 4: query_id is '#NAME\?', a spreadsheet's error"),
         (CLEAN + "q2,a,-inf\n", "row 4: score is infinite"),
         (CLEAN + 'q2,a,"1,234"\n', "row 4: score '1,234' is ambiguous"),
         ("qid;docno;score\nq;a;0,5\nq;b;1.234\n", "row 3: score '1.234' is ambiguous"),
@@ -151,6 +153,13 @@ def test_identical_rows_merge_and_conflicting_ones_name_both_places(tmp_path):
         read_run(first + saved(tmp_path, "q1 Q0 007 9 0.6 me", "b.trec"))
 
 
+def test_repeated_rows_are_compared_in_their_lists_too(tmp_path):
+    text = "id,title,abstract,authors\n" + "a,T,A,Voss; Hale\n" * 2
+    assert read_papers(saved(tmp_path, text), False)["authors"].to_pylist() == [["Voss", "Hale"]]
+    with pytest.raises(IdeationError, match="row 2 and .* row 4 both .* differ in abstract, authors"):
+        read_papers(saved(tmp_path, text + "a,T,B,Hale; Voss\n"), False)
+
+
 def test_parquet_types_become_the_declared_ones(tmp_path):
     path = tmp_path / "papers.parquet"
     columns = {
@@ -165,19 +174,9 @@ def test_parquet_types_become_the_declared_ones(tmp_path):
     pq.write_table(pa.table(columns | {"id": [2301.10000]}), path)
     with pytest.raises(IdeationError, match="lose zeros. Save it as text"):
         read_papers([path], True)
-
-
-@pytest.mark.parametrize("start", [CLEAN, "q Q0 a 1 1 me\n", '{"qid": "'])
-def test_an_endless_row_is_refused_before_it_is_read(tmp_path, start):
-    gigabytes = gzip.compress(start.encode()) + gzip.compress(b"a" * (1 << 22)) * 1000
-    with pytest.raises(IdeationError, match="longer than 16 MB"):
-        read_run(saved(tmp_path, gigabytes, "run.gz"))
-
-
-def test_an_oversized_file_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_FILE_BYTES", len(CLEAN) - 1)
-    with pytest.raises(IdeationError, match="is larger than .* Split it"):
-        read_run(saved(tmp_path, CLEAN))
+    pq.write_table(pa.table(columns | {"title": [b"caf\xe9"]}), path)
+    with pytest.raises(IdeationError, match="cannot be read: Invalid UTF8"):
+        read_papers([path], True)
 
 
 TEXTS = st.text('aé7 ,;"\t\n#', min_size=1, max_size=8).filter(lambda text: text == text.strip())
@@ -195,6 +194,8 @@ def test_csv_and_json_lines_give_back_what_was_written(tmp_path_factory, titles,
 SEEDS = [
     (read_run, CLEAN),
     (read_run, "q1 Q0 a 1 0.5 me\nq1 Q0 b 2 0.25 me\n"),
+    (lambda paths: read_ids(*paths), 'id,note\n"a",x\nb,\n'),
+    (lambda paths: read_papers(paths, True), "id,title,text,year,authors\n1,T,A,2020,\"['A', 'B']\"\n"),
     (read_labels, "q1;a;method;1\nq1;b;any;\n"),
     (lambda paths: read_ideas(paths, None, True), "id,title,text,date,ratings,x\n1,T,A,3 May 2020,1;2,y\n"),
     (

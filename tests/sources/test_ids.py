@@ -1,5 +1,10 @@
 import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.sources.id_lists import read_ids
 from ideation_space_eval.sources.ids import clean_ids, spelt_as_in
 
 
@@ -31,6 +36,49 @@ def test_other_ids_are_untouched():
         "https://x.org/2301.00001v2",
     ]
     assert clean_ids(pa.array(ids)).to_pylist() == ids
+
+
+PIECES = st.sampled_from([*"v1./?#", "arXiv:", "2301.00001", "arxiv.org/abs/", "math", "/0309136", ".pdf"])
+
+
+@given(st.lists(st.lists(PIECES, min_size=1, max_size=4).map("".join), min_size=1, max_size=20))
+def test_cleaning_an_id_is_final_and_does_not_depend_on_the_others(ids):
+    cleaned = clean_ids(pa.array(ids))
+    assert clean_ids(cleaned) == cleaned
+    assert cleaned.to_pylist() == [clean_ids(pa.array([text]))[0].as_py() for text in ids]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "-s1\n007\n",
+        "\ufeff -s1 \r\n\r\n007\r\n-s1",
+        '"-s1"\n"007"\n',
+        "-s1,\n007,\n",
+        "Seen in training\n\nID,\n-s1,\n007,\n",
+        ",submission_id,title\n0,-s1,A title\n1,007,Another\n",
+        '{"id": "-s1"}\n{"id": "007"}\n',
+    ],
+)
+def test_a_list_of_ids_is_read_as_people_save_it(tmp_path, text):
+    (tmp_path / "ids").write_text(text, "utf-8", newline="")
+    assert read_ids(tmp_path / "ids") == ("-s1", "007")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "no rows"),
+        (b"a, b, c", "no column is named id"),
+        (b"0,a\n1,b\n", "no column is named id"),
+        (b'[\n  "a",\n  "b"\n]', "no column is named id"),
+        ("a\nb".encode("utf-16"), "not text in UTF-8"),
+    ],
+)
+def test_a_list_whose_ids_would_be_missed_is_refused(tmp_path, content, message):
+    (tmp_path / "ids").write_bytes(content)
+    with pytest.raises(IdeationError, match=message):
+        read_ids(tmp_path / "ids")
 
 
 def test_an_id_takes_the_known_spelling_only_if_its_own_is_unknown():

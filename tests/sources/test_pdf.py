@@ -46,6 +46,11 @@ def test_the_papers_own_words_decide_about_a_hyphen_at_a_lines_end():
     assert body == "A low-rank net is a network of low-rank parts, see https://a.example/b-c/d."
 
 
+def test_text_that_a_damaged_file_places_nowhere_is_left_out():
+    pages = [[(100, 700, 10, "Sound text.")], [(100, "9" * 45 + ".0", 10, "Lost")]]
+    assert read_pdf(pdf_of(pages))[0] == "Sound text."
+
+
 def test_title_and_abstract_are_found():
     assert read_title_and_abstract(pdf_with(REFERENCES)) == (PAPERS[0]["title"], PAPERS[0]["abstract"])
 

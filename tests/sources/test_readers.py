@@ -1,7 +1,10 @@
 import json
 from datetime import date
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.sources.corpus import read_citations, read_papers, split_citations
@@ -9,6 +12,7 @@ from ideation_space_eval.sources.ideas import read_ideas
 from ideation_space_eval.sources.labels import read_labels
 from ideation_space_eval.sources.runs import read_novelty_scores, read_run
 from ideation_space_eval.sources.submissions import read_submissions
+from ideation_space_eval.sources.tabular.lists import parse_list
 
 DAY = date(2024, 10, 1)
 SUBMISSION = {"id": "s1", "title": "T", "abstract": "A"}
@@ -96,12 +100,16 @@ def test_slashed_dates_need_one_in_the_column_that_shows_the_order(save):
 
 
 def test_a_beir_folder_gives_papers_test_queries_and_labels(save, tmp_path):
-    save([{"_id": 1, "text": "Body", "metadata": {"year": 2020}}, {"_id": 2, "text": ""}], "corpus.jsonl")
+    save(
+        [{"_id": 1, "text": "Body", "metadata": {"year": 2020, "id": 9}}, {"_id": 2, "text": ""}],
+        "corpus.jsonl",
+    )
     save([{"_id": "train", "text": "Why?"}, {"_id": "test", "text": "How?"}], "queries.jsonl")
     with pytest.raises(IdeationError, match="has no qrels/test.tsv"):
         read_labels([tmp_path])
     save("query-id\tcorpus-id\tscore\ntest\t1\t2\n", "qrels/test.tsv")
     papers = read_papers([tmp_path], False).to_pydict()
+    assert papers["paper_id"] == ["1", "2"]
     assert (papers["abstract"], papers["published"]) == (["Body", ""], [date(2020, 12, 31), None])
     queries = read_submissions([tmp_path], None, False)[0].to_pydict()
     assert (queries["submission_id"], queries["abstract"]) == (["test"], ["How?"])
@@ -125,12 +133,25 @@ def test_reviews_and_references_are_unpacked(save):
     ]
 
 
+@given(st.lists(st.text("aé[1], '\"\\\n", min_size=1).filter(lambda text: text == text.strip()), max_size=9))
+def test_a_list_is_read_back_as_json_python_and_numpy_print_it(texts):
+    for cell in json.dumps(texts), str(texts), str(np.array(texts, object)):
+        assert parse_list(cell, ";") == texts
+
+
+def test_pythons_nan_is_a_blank(save):
+    blanks = dict.fromkeys(["abstract", "references", "reviews"], float("nan"))
+    (submission,) = read_submissions(save([SUBMISSION | blanks]), DAY, True)[0].to_pylist()
+    assert (submission["abstract"], submission["reference_list"]) == ("", None)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         ({"reviews": [{"rating": 3}]}, "reviews cannot be read"),
         ({"reviews": {"text": "One"}}, "reviews cannot be read"),
         ({"reviews": [{"id": 1, "text": "a"}, {"id": 1, "text": "b"}]}, "two reviews have the id '1'"),
+        ({"reviews": "[" * 5000}, "reviews cannot be read"),
         ({"references": [{"title": "T"}]}, "references .* is nested"),
         ({"title": " ", "abstract": None}, "title and abstract are both blank"),
     ],

@@ -43,6 +43,8 @@ def _parse(text: str) -> date:
     if match := YEAR_AND_MONTH.fullmatch(text) or MONTH_AND_YEAR.fullmatch(text):
         year, month = int(match["year"]), int(match["month"] or 12)
         return date(year, month, monthrange(year, month)[1])
+    if re.match(r"\d{9}", text):
+        raise ValueError(text)  # fromisoformat would read the milliseconds 1712102400000 as 24 October 1712
     with suppress(ValueError):
         return datetime.fromisoformat(text).date()
     if len(text) > 60 or not re.search(

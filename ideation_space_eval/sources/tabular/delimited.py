@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ideation_space_eval.errors import IdeationError
-from ideation_space_eval.sources.tabular.layout import ROW, Layout
+from ideation_space_eval.sources.limits import MAX_ROW_BYTES
+from ideation_space_eval.sources.tabular.layout import ROW, Layout, check_width
 from ideation_space_eval.sources.tabular.lines import (
-    MAX_ROW_BYTES,
     not_utf8,
     open_bytes,
     read_blocks,
@@ -22,7 +22,7 @@ from ideation_space_eval.sources.tabular.lines import (
     too_long,
 )
 
-HEAD_ROWS, MAX_COLUMNS = 30, 1000
+HEAD_ROWS = 30
 SPACES = " "  # stands for any run of white space
 DELIMITERS = (";", ",", "\t", "|", SPACES)
 BLANK = ",;\t "
@@ -37,8 +37,7 @@ class Header(NamedTuple):
 
 def read_delimited(path: Path, layout: Layout, head: str) -> Iterator[pa.Table]:
     if header := _find_header(head, layout):
-        if len(header.names) > MAX_COLUMNS:
-            raise ValueError(f"it has more than {MAX_COLUMNS:,} columns. Keep those that are needed")
+        check_width(header.names)
         read = _spaced if header.delimiter == SPACES else _csv
         yield from read(path, header, layout.require(header.names))
 
@@ -53,9 +52,10 @@ def _find_header(head: str, layout: Layout) -> Header | None:
         for delimiter in DELIMITERS
     ]
 
-    def merit(split: Header) -> tuple[int, bool]:
+    def merit(split: Header) -> tuple[int, bool, int]:
         # A sentence, split at its spaces, may hold "id", "title" and "text" by chance.
-        return len(layout.find(split.names).keys() & layout.required), split.delimiter != SPACES
+        n_required = len(layout.find(split.names).keys() & layout.required)
+        return n_required, split.delimiter != SPACES, len(split.names) if n_required else 0
 
     best = max(splits, key=merit, default=None)
     if best and merit(best)[0] < len(layout.required):

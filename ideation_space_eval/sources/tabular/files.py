@@ -29,16 +29,21 @@ def read_table(
     needs: str | None = None,
 ) -> pa.Table:
     """The rows of all files, one per `key`. Rows where the column `needs` is null are left out."""
-    parts = []
-    for number, path in enumerate(paths):
-        if sheet := _read_sheet(path, layout):
-            place = {FILE: np.full(len(sheet.cells), number, np.int32), ROW: sheet.cells[ROW]}
-            rows = pa.table({**parse(sheet), **place})
-            parts.append(_where(rows, rows[needs].is_valid()) if needs else rows)
-    if not parts:
-        names = ", ".join(map(str, paths))
-        raise IdeationError(f"There are no rows in {names}. Expected: {', '.join(layout.required)}.")
-    return _merge_repeats(pa.concat_tables(parts), key, paths).drop_columns([FILE, ROW])
+    names = ", ".join(map(str, paths))
+    try:
+        parts = []
+        for number, path in enumerate(paths):
+            if sheet := _read_sheet(path, layout):
+                place = {FILE: np.full(len(sheet.cells), number, np.int32), ROW: sheet.cells[ROW]}
+                rows = pa.table({**parse(sheet), **place})
+                parts.append(_where(rows, rows[needs].is_valid()) if needs else rows)
+        if parts:
+            return _merge_repeats(pa.concat_tables(parts), key, paths).drop_columns([FILE, ROW])
+    except MemoryError:
+        raise IdeationError(
+            f"The rows of {names} do not fit in memory. Give fewer, or allow the process more."
+        ) from None
+    raise IdeationError(f"There are no rows in {names}. Expected: {', '.join(layout.required)}.")
 
 
 def _read_sheet(path: Path, layout: Layout) -> Sheet | None:
@@ -53,16 +58,17 @@ def _read_sheet(path: Path, layout: Layout) -> Sheet | None:
 
 def _is_total(row: Mapping[str, Any], layout: Layout) -> bool:
     """A spreadsheet's last row: a word such as Total in place of the id, then at most a number."""
-    label, *between, last = (str(row.get(name) or "") for name in layout.required)
-    return bool(TOTAL.fullmatch(label)) and not any(between) and not any(map(str.isalpha, last))
+    label, *others = (str(row.get(name) or "") for name in layout.required)
+    is_number = bool(others) and not any(others[:-1]) and not any(map(str.isalpha, others[-1]))
+    return is_number and bool(TOTAL.fullmatch(label))
 
 
 def _tidy(batch: pa.Table) -> pa.Table:
     """Trims the cells, makes blank ones null and drops empty rows."""
     columns = {}
     for name, cells in zip(batch.column_names, batch.columns, strict=True):
-        if cells.type in (TEXT, pa.large_string(), pa.string_view()) or pa.types.is_dictionary(cells.type):
-            cells = pc.utf8_trim_whitespace(cells.cast(TEXT))
+        if cells.type == TEXT:
+            cells = pc.utf8_trim_whitespace(cells)
             is_blank = pc.equal(pc.binary_length(cells), 0)
             cells = pc.if_else(is_blank, None, cells) if pc.any(is_blank).as_py() else cells
         columns[name] = cells
@@ -82,16 +88,22 @@ def _merge_repeats(rows: pa.Table, key: Sequence[str], paths: Sequence[Path]) ->
     if np.diff(np.sort(codes)).all():
         return rows
     _, firsts, groups = np.unique(codes, return_index=True, return_inverse=True)
-    is_first = firsts[groups] == np.arange(len(rows))
-    seen: dict[int, dict[str, Any]] = {}
-    is_repeated = np.bincount(groups)[groups] > 1
-    repeated = (row for batch in rows.filter(is_repeated).to_batches(10_000) for row in batch.to_pylist())
-    for group, row in zip(groups[is_repeated].tolist(), repeated, strict=True):
-        first = seen.setdefault(group, row)
-        if differing := [name for name in row if name not in (FILE, ROW) and row[name] != first[name]]:
-            raise IdeationError(
-                f"{paths[first[FILE]]}, row {first[ROW]} and {paths[row[FILE]]}, row {row[ROW]} both have "
-                f"{', '.join(f'{name} {row[name]!r}' for name in key)} but differ in {', '.join(differing)}. "
-                "Keep one of them."
-            )
-    return rows.filter(is_first)
+    hashes = _hashes(rows.drop_columns([FILE, ROW]))
+    differs = {name: column != column[firsts[groups]] for name, column in hashes.items()}
+    if (is_in_conflict := np.any(list(differs.values()), axis=0)).any():
+        at = is_in_conflict.argmax()
+        first, row = (rows.slice(place, 1).to_pylist()[0] for place in (firsts[groups[at]], at))
+        raise IdeationError(
+            f"{paths[first[FILE]]}, row {first[ROW]} and {paths[row[FILE]]}, row {row[ROW]} both have "
+            f"{', '.join(f'{name} {row[name]!r}' for name in key)} but differ in "
+            f"{', '.join(name for name in differs if differs[name][at])}. Keep one of them."
+        )
+    return rows.filter(firsts[groups] == np.arange(len(rows)))
+
+
+def _hashes(rows: pa.Table) -> dict[str, Any]:
+    """A number for each cell. Arrow cannot compare lists, and two files may share millions of rows."""
+    import duckdb
+
+    with duckdb.connect() as connection:
+        return connection.from_arrow(rows).select("hash(columns(*))").fetchnumpy()

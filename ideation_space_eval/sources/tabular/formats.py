@@ -1,7 +1,7 @@
 """Turns a file, whatever its format, into batches of cells with their row numbers.
 
-Cells are text, because a guess at their type would turn the id 2301.10000 into 2301.1. Only parquet
-has types of its own.
+Cells are text, because a guess at their type would turn the id 2301.10000 into 2301.1. Only parquet's
+floats and lists keep their types.
 """
 
 import json
@@ -18,20 +18,29 @@ import pyarrow as pa
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.sources.tabular.delimited import read_delimited
-from ideation_space_eval.sources.tabular.layout import ROW, Layout
-from ideation_space_eval.sources.tabular.lines import not_utf8, open_bytes, read_lines
+from ideation_space_eval.sources.tabular.layout import ROW, Layout, check_width
+from ideation_space_eval.sources.tabular.lines import (
+    check_size,
+    check_start,
+    not_utf8,
+    open_bytes,
+    read_lines,
+)
 
-MAX_FILE_BYTES = 32 << 30
 HEAD_BYTES = 1 << 18
+PARQUET_ROWS = 8_192  # few enough that whole papers fit the 2 GB of one Arrow array
+# Python writes a table's blank cell as NaN.
+_JSON = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda name: None if name == "NaN" else name, strict=False
+)
 
 
 def read_batches(path: Path, layout: Layout) -> Iterator[pa.Table]:
     """The format is told by content, since `.json`, `.txt` and `.tsv` each stand for several."""
     if not path.is_file():
         raise IdeationError(f"{path} is not a file. Check the path.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise IdeationError(f"{path} is larger than {MAX_FILE_BYTES >> 30} GB. Split it into several files.")
     try:
+        check_start(path)
         with open_bytes(path) as file:
             head = file.read(HEAD_BYTES)
         if head.startswith(b"PAR1"):
@@ -57,15 +66,20 @@ def _parquet(path: Path, layout: Layout) -> Iterator[pa.Table]:
         parquet = pq.ParquetFile(file)
         header = parquet.schema_arrow.names
         found = layout.require(header)
-        done = 0
-        for batch in parquet.iter_batches(columns=[header[at] for at in found.values()]):
-            cells = {name: batch[header[at]] for name, at in found.items()}
+        done = size = 0
+        for batch in parquet.iter_batches(PARQUET_ROWS, columns=[header[at] for at in found.values()]):
+            check_size(path, size := size + batch.nbytes)
+            cells = {name: _untyped(batch[header[at]]) for name, at in found.items()}
             yield pa.table(cells | {ROW: np.arange(len(batch)) + done + 1})
             done += len(batch)
 
 
+def _untyped(cells: pa.Array) -> pa.Array:
+    is_kept = pa.types.is_floating(cells.type) or pa.types.is_nested(cells.type)
+    return cells if is_kept else cells.cast(pa.string())
+
+
 def _json_lines(path: Path, layout: Layout) -> Iterator[pa.Table]:
-    decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False).decode
     for block, first_row in read_lines(path):
         columns: dict[str, dict[int, Any]] = defaultdict(dict)
         positions: dict[tuple[str, ...], dict[str, int]] = {}
@@ -74,12 +88,13 @@ def _json_lines(path: Path, layout: Layout) -> Iterator[pa.Table]:
             if not line.strip():
                 continue
             try:
-                if not isinstance(record := decode(line), dict):
+                if not isinstance(record := _JSON.decode(line), dict):
                     raise json.JSONDecodeError("Expecting '{'", line, 0)
                 if not (record := layout.convert(record)):
                     continue
                 if (keys := tuple(record)) not in positions:
                     positions[keys] = layout.find(keys) or layout.require(keys)
+                    check_width(columns.keys() | positions[keys])
             except (json.JSONDecodeError, RecursionError) as error:
                 cause = getattr(error, "msg", "nested too deep")
                 raise IdeationError(

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+
+from ideation_space_eval.sources.limits import MAX_COLUMNS
 
 ROW = "#row"  # the column of row numbers, counted as a spreadsheet or an editor does
 
@@ -52,6 +54,11 @@ class Layout:
         ]:
             raise ValueError(f"two columns are named {twice[0]}. Remove or rename one")
         return found
+
+
+def check_width(columns: Sized) -> None:
+    if len(columns) > MAX_COLUMNS:
+        raise ValueError(f"there are more than {MAX_COLUMNS:,} columns. Keep those that are needed")
 
 
 @lru_cache

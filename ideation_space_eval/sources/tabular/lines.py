@@ -12,29 +12,55 @@ from typing import Any
 import pyarrow as pa
 
 from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.sources.limits import (
+    ANY_RATIO_BYTES,
+    MAX_FILE_BYTES,
+    MAX_PACKING_RATIO,
+    MAX_ROW_BYTES,
+)
 
-MAX_ROW_BYTES = 16 << 20
 BLOCK_BYTES = 1 << 20
-OPENERS: dict[str, Callable[..., Any]] = {
+UNPACKERS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
-    ".zst": lambda path, _: io.BufferedReader(pa.input_stream(path, "zstd")),
+    ".zst": lambda file: io.BufferedReader(pa.input_stream(file, "zstd")),
 }
 
 
 def open_bytes(path: Path) -> Any:
-    return OPENERS.get(path.suffix.lower(), open)(path, "rb")
+    unpack = UNPACKERS.get(path.suffix.lower())
+    return unpack(path) if unpack else path.open("rb")
+
+
+def check_size(path: Path, size: int) -> None:
+    """`size` is how many bytes the file has unpacked to so far."""
+    if size > MAX_FILE_BYTES:
+        raise IdeationError(f"{path} holds more than {MAX_FILE_BYTES >> 30} GB. Split it into several files.")
+    if size > ANY_RATIO_BYTES and size > MAX_PACKING_RATIO * path.stat().st_size:
+        raise _overpacked(path)
+
+
+def check_start(path: Path) -> None:
+    """Unpacks the first megabytes and keeps nothing, so that most files past a limit cost no memory."""
+    check_size(path, path.stat().st_size)
+    if unpack := UNPACKERS.get(path.suffix.lower()):
+        with path.open("rb") as packed, unpack(packed) as file:
+            size = 0
+            while packed.tell() * MAX_PACKING_RATIO < ANY_RATIO_BYTES and (block := file.read(BLOCK_BYTES)):
+                if (size := size + len(block)) > ANY_RATIO_BYTES:
+                    raise _overpacked(path)
 
 
 def read_blocks(path: Path) -> Iterator[tuple[bytes, int]]:
     """Blocks of whole lines, each with the number of its first."""
     with open_bytes(path) as file:
-        row = 1
+        row, size = 1, 0
         while block := file.read(BLOCK_BYTES):
             block += (rest := file.readline(MAX_ROW_BYTES))
             if len(rest) == MAX_ROW_BYTES:
                 raise too_long(path, row + block.count(b"\n"))
+            check_size(path, size := size + len(block))
             if b"\r" in block:
                 block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             yield block.removeprefix(BOM_UTF8), row
@@ -49,6 +75,13 @@ def read_lines(path: Path) -> Iterator[tuple[str, int]]:
         except UnicodeDecodeError as error:
             row += block.count(b"\n", 0, error.start)
             raise not_utf8(f"{path}, row {row}") from None
+
+
+def _overpacked(path: Path) -> IdeationError:
+    return IdeationError(
+        f"{path} unpacks to more than {MAX_PACKING_RATIO} times its size. "
+        "If that is right, save it as text without compression."
+    )
 
 
 def too_long(path: Path, row: int) -> IdeationError:

@@ -1,6 +1,5 @@
 """Turns the cells of one file into typed columns, and names the row at fault."""
 
-import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,14 +12,17 @@ import pyarrow.compute as pc
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.sources.ids import clean_ids
+from ideation_space_eval.sources.limits import MAX_ABSTRACT_BYTES, MAX_ID_BYTES, MAX_TITLE_BYTES
 from ideation_space_eval.sources.tabular.dates import is_day_first, parse_date
 from ideation_space_eval.sources.tabular.formats import as_text
 from ideation_space_eval.sources.tabular.layout import ROW
+from ideation_space_eval.sources.tabular.lists import parse_list
 from ideation_space_eval.tables.declaration import DATE, NUMBER, TEXT, TEXTS
 
 MISSING = ("na", "n/a", "#n/a", "nan", "null", "none", "-")  # as R, pandas and spreadsheets write a blank
-MAX_ID_BYTES, MAX_TITLE_BYTES, MAX_ABSTRACT_BYTES = 2_000, 100_000, 1_000_000
+ERROR_CELLS = ("#NAME?", "#N/A", "#REF!", "#VALUE!")
 NUMERAL = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+PARSED_AT_ONCE = 10_000  # so that the authors of millions of papers are never all Python lists
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,11 @@ class Sheet:
             )
         ids = self.text(name, MAX_ID_BYTES)
         self.refuse(ids.is_null(), f"{name} is blank. Fill it in, or remove the row.")
+        self.refuse(
+            pc.is_in(ids, pa.array(ERROR_CELLS)),
+            f"{name} is {{}}, a spreadsheet's error. Format the column as text, and restore the id.",
+            ids,
+        )
         return clean_ids(ids) if is_paper else ids
 
     def title_and_abstract(self, may_be_blank: bool = False) -> dict[str, pa.ChunkedArray]:
@@ -141,16 +148,7 @@ class Sheet:
         """Lists of texts, from lists or from cells that the pattern `separator` divides."""
         if name in self and self.cells[name].type in (TEXTS, pa.large_list(pa.large_string())):
             return self.cells[name].cast(TEXTS)
-
-        def parse(text: str) -> list[str]:
-            items = _json_list(text)
-            items = re.split(separator, text) if items is None else items
-            if any(isinstance(item, list | dict) for item in items):
-                raise ValueError("is nested. Write a list of plain values")
-            texts = (str(item).strip() for item in items if item is not None)
-            return [text.encode(errors="replace").decode() for text in texts if text]
-
-        return self._parsed(name, self.text(name), parse, TEXTS)
+        return self._parsed(name, self.text(name), lambda text: parse_list(text, separator), TEXTS)
 
     def _present(self, name: str) -> pa.ChunkedArray:
         texts = self.text(name)
@@ -160,21 +158,19 @@ class Sheet:
         self, name: str, texts: pa.ChunkedArray, parse: Callable[[str], Any], kind: pa.DataType
     ) -> pa.ChunkedArray:
         """Parses each distinct text once."""
-        distinct = pc.unique(texts).drop_null()
-        values = []
-        for text in distinct.to_pylist():
+
+        def checked(text: str) -> Any:
             try:
-                values.append(parse(text))
+                return parse(text)
             except ValueError as error:
                 raise self.fault(pc.index(texts, text).as_py(), f"{name} {text[:80]!r} {error}.") from None
-        return pa.chunked_array([pa.array(values, kind)]).take(pc.index_in(texts, distinct))
 
-
-def _json_list(text: str) -> list[Any] | None:
-    try:
-        return json.loads(text) if text.startswith("[") else None
-    except (ValueError, RecursionError):
-        return None
+        distinct = pc.unique(texts).drop_null()
+        values = [
+            pa.array(map(checked, distinct[start : start + PARSED_AT_ONCE].to_pylist()), kind)
+            for start in range(0, len(distinct), PARSED_AT_ONCE)
+        ]
+        return pa.chunked_array(values, kind).take(pc.index_in(texts, distinct))
 
 
 def _with_plain_line_ends(texts: pa.ChunkedArray) -> pa.ChunkedArray:
