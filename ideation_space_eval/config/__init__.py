@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from pydantic import Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
 
 from ideation_space_eval.config.labels import LabelSettings
 from ideation_space_eval.config.llm import LlmSettings
@@ -19,6 +20,13 @@ from ideation_space_eval.config.systems import (
 )
 from ideation_space_eval.config.training import TrainingSettings
 from ideation_space_eval.errors import IdeationError
+
+# By the first word of pydantic's kinds of error, whose own messages speak of Python's types.
+REMEDIES = {
+    "tuple": "Write a list, in square brackets.",
+    "date": "Write a day as YYYY-MM-DD.",
+    **dict.fromkeys(("dict", "model"), "Write a section, as in [corpus] or [submissions.NAME]."),
+}
 
 
 class Config(Section):
@@ -57,9 +65,10 @@ def load_config(path: Path) -> Config:
             f"{path} is not TOML in UTF-8: {error}. Correct that place and run again."
         ) from None
     except ValidationError as error:
-        faults = (
-            f"{path}, {'.'.join(map(str, fault['loc'])) or 'top level'}: "
-            f"{fault['msg'].removeprefix('Value error, ')}"
-            for fault in error.errors()
-        )
-        raise IdeationError("\n".join(faults)) from None
+        raise IdeationError("\n".join(f"{path}, {_explain(fault)}" for fault in error.errors())) from None
+
+
+def _explain(fault: ErrorDetails) -> str:
+    place = ".".join(map(str, fault["loc"])) or "top level"
+    remedy = REMEDIES.get(fault["type"].partition("_")[0], fault["msg"].removeprefix("Value error, "))
+    return f"{place}: {remedy}"

@@ -35,11 +35,16 @@ def _matches(patterns: Any, info: ValidationInfo) -> list[Path]:
     for pattern in patterns if isinstance(patterns, list | tuple) else [patterns]:
         written = Path(str(pattern)).expanduser()
         # The name as written comes first: "papers [final].csv" is a file, not a pattern.
-        found = [written] if (folder / written).exists() else glob.glob(str(written), root_dir=folder)  # noqa: PTH207 (Path.glob refuses absolute patterns)
+        found = [written] if (folder / written).exists() else _glob(written, folder)
         if not found:
-            raise ValueError(f"Nothing matches '{pattern}'. Paths are relative to {folder}.")
+            raise ValueError(f"Nothing matches {str(pattern)!r}. Paths are relative to {folder}.")
         paths += sorted(folder / name for name in found)
     return list(dict.fromkeys(paths))
+
+
+def _glob(pattern: Path, folder: Path) -> list[str]:
+    """`**/` spans any number of folders. Path.glob would refuse an absolute pattern."""
+    return glob.glob(str(pattern), root_dir=folder, recursive="**" in pattern.parent.parts)  # noqa: PTH207
 
 
 def _match(pattern: Any, info: ValidationInfo) -> Path:

@@ -22,6 +22,13 @@ def test_paths_are_relative_to_the_file_and_may_be_patterns(tmp_path):
     assert config.corpus.citations == (tmp_path / "papers [final].csv",)
 
 
+def test_two_stars_span_any_number_of_folders(tmp_path):
+    (tmp_path / "a/b").mkdir(parents=True)
+    (tmp_path / "a/b/papers-1.csv").touch()
+    files = load(tmp_path, '[corpus]\nfiles = "**/papers-1.csv"').corpus.files
+    assert files == (tmp_path / "a/b/papers-1.csv", tmp_path / "papers-1.csv")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -30,6 +37,9 @@ def test_paths_are_relative_to_the_file_and_may_be_patterns(tmp_path):
         (CORPUS + "[retrieval]\nk = [0]", "retrieval.k.0: .* greater than or equal to 1"),
         (CORPUS + "[labels.x]", "labels.x: Give exactly one of labeller, files"),
         ('[corpus]\nfiles = ["absent.csv"]', "corpus.files: Nothing matches 'absent.csv'"),
+        (CORPUS + "[retrieval]\nk = 10", "retrieval.k: Write a list"),
+        (CORPUS + '[submissions]\nfiles = "a.csv"', r"submissions.files: Write a section.*\.NAME"),
+        (CORPUS + '[training]\ncutoff = "01/10/2024"', "training.cutoff: Write a day as YYYY-MM-DD"),
         ("[corpus\n", "not TOML.*line 1"),
         (CORPUS + '[retrieval]\nsystems = ["bm52"]', "Unknown system 'bm52'. Did you mean 'bm25'"),
         (CORPUS + '[retrieval]\nsystems = ["bm25:titel"]', "Did you mean 'title'"),
