@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ideation_space_eval.ground_truth.words import fold, words
 
 LONGEST_RANGE = 30
+MOST_NAMESAKES = 100  # entries with one first author and year; each marker is held against them all
 _NAME = r"[A-Z][\w'’-]{1,30}"
 _YEAR = r"(?:19|20)\d\d"
 # Every repeat is bounded, so that a search is linear in the text.
@@ -77,6 +78,8 @@ class Bibliography:
         filed = self._by_author.get((words(marker["first"])[-1], year), [])
         if not filed and second:  # "with Adam and Smith (2020)"
             filed, second = self._by_author.get((second[0], year), []), []
+        if len(filed) > MOST_NAMESAKES:
+            return None
         fitting = [entry for entry in filed if entry[1] == suffix] or [e for e in filed if not e[1]]
         if not fitting and not suffix:
             fitting = filed

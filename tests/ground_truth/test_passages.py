@@ -93,3 +93,10 @@ def test_a_long_odd_text_is_read_in_a_moment(piece):
     started = time.process_time()
     citing_passages(f"2020 {text}", Bibliography([*AUTHOR_YEAR, *NUMBERED, text]))
     assert time.process_time() - started < 3
+
+
+def test_thousands_of_namesakes_cite_nothing_and_are_read_in_a_moment():
+    references = ["Ana Voss. Tides. 2023."] * 5_000
+    started = time.process_time()
+    assert cited("See Voss (2023). " * 5_000, references) == []
+    assert time.process_time() - started < 3
