@@ -1,12 +1,17 @@
 """One dataset as a BEIR folder, with what an outside system needs to keep the leak rules."""
 
 import csv
+import re
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
+from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.sources.beir import CORPUS, QUERIES
+
+# Ids such as `-bdp_8Itjwp` and `@voss2020` can call nothing, and must stay exact.
+_FORMULA = re.compile(r"=|[+\-@].*[(|!]", re.DOTALL)
 
 _CORPUS = """
 with last as (
@@ -45,10 +50,14 @@ def write_texts(connection: duckdb.DuckDBPyConnection, dataset: str, folder: Pat
 
 
 def write_split(path: Path, qrels: pa.Table) -> None:
+    queries, docs, grades = qrels.select(["query_id", "doc_id", "relevance"]).to_pydict().values()
+    for text in filter(_FORMULA.match, (*queries, *docs)):
+        raise IdeationError(
+            f"A spreadsheet that opens {path.name} would run the id {text[:80]!r} as a formula. "
+            "Change that id in the input files, and run again."
+        )
     path.parent.mkdir(exist_ok=True)
     with path.open("x", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(["query-id", "corpus-id", "score"])
-        writer.writerows(
-            zip(*qrels.select(["query_id", "doc_id", "relevance"]).to_pydict().values(), strict=True)
-        )
+        writer.writerows(zip(queries, docs, grades, strict=True))

@@ -29,6 +29,8 @@ MAX_CELL_CHARS = 16_000  # Excel holds 32,767, and counts some characters twice
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 # What a spreadsheet would take for a formula, a number, a date or a truth value.
 NOT_TEXT = re.compile(rf"[\s=+\-@'].*|(?:{MONTH}|[\W\de])++|true|false", re.IGNORECASE | re.DOTALL)
+# Where decimals have a comma, Excel starts a new cell at each semicolon and line end, quoted or not.
+INNER_FORMULA = re.compile(r"(?<=[;\r\n])(?=[=+\-@])")
 
 
 def sample_pairs(connection: duckdb.DuckDBPyConnection, n: int, seed: int) -> list[Sequence[str]]:
@@ -40,12 +42,14 @@ def sample_pairs(connection: duckdb.DuckDBPyConnection, n: int, seed: int) -> li
 def write_sheet(path: Path, rows: Sequence[Sequence[str]]) -> None:
     """Without the byte order mark, Excel would not read UTF-8."""
     with path.open("x", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(map(_as_text, row) for row in rows)
+        writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+        for query_id, doc_id, *texts in rows:
+            texts = [INNER_FORMULA.sub(" ", text or "") for text in texts]
+            writer.writerow(map(_as_text, (query_id, doc_id, *texts)))
 
 
-def _as_text(cell: str | None) -> str:
+def _as_text(cell: str) -> str:
     """A no-break space keeps a cell text. Unlike an apostrophe, it is trimmed when the labels are read."""
-    cell = cell or ""
     if len(cell) > MAX_CELL_CHARS:
         cell = f"{cell[:MAX_CELL_CHARS]} [cut]"
     return f"\N{NO-BREAK SPACE}{cell}" if NOT_TEXT.fullmatch(cell) else cell

@@ -11,8 +11,8 @@ from decimal import Decimal
 
 Rows = Sequence[Sequence[object]]
 
-# OpenReview's ids may start with a hyphen. Without brackets, quotes or bars, a cell can call nothing.
-FORMULA = re.compile(r"(?!-[A-Za-z0-9_.-]*\Z)\s*[=+\-@]")
+# Numbers and OpenReview's ids may start with a hyphen. They can call nothing, and scripts join on them.
+FORMULA = re.compile(r"(?!-(?:[\d.]*|[\w-]{8,13})\Z)\s*[=+\-@]")
 LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",

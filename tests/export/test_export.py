@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from ideation_space_eval.cli import app
-from ideation_space_eval.export import trec
+from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.export import beir, trec
 from ideation_space_eval.export.folder import file_name
 from ideation_space_eval.sources.corpus import read_papers
 from ideation_space_eval.sources.labels import read_labels
@@ -79,6 +80,15 @@ def test_nothing_is_overwritten_and_one_label_set_can_be_chosen(exported, tour, 
     assert "Did you mean 'model'" in str(export(tour, tmp_path, "--label-set", "modle").exception)
     assert export(tour, tmp_path, "--label-set", "evidence").exception is None
     assert sorted(path.name for path in tmp_path.glob("*/qrels/*")) == ["evidence.any.tsv", "test.tsv"]
+
+
+def test_the_labels_hold_exact_ids_and_no_formula(tmp_path):
+    qrels = {"query_id": ["-bdp_8Itjwp"], "doc_id": ["@voss2020"], "relevance": [1]}
+    beir.write_split(tmp_path / "a.tsv", pa.table(qrels))
+    assert read_labels([tmp_path / "a.tsv"]).drop_columns("relation").to_pydict() == qrels
+    for formula in "=1+1", "-cmd|'x'!A1", "@SUM(A1)":
+        with pytest.raises(IdeationError, match="as a formula"):
+            beir.write_split(tmp_path / "b.tsv", pa.table(qrels | {"doc_id": [formula]}))
 
 
 SCORES = st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from([0.0, 0.5, 0.5 + 1e-12, -1e-60])

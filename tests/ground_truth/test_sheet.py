@@ -1,4 +1,5 @@
 import csv
+import re
 
 import duckdb
 import pyarrow as pa
@@ -48,6 +49,12 @@ def test_no_cell_is_a_formula_or_too_long_for_excel(tmp_path, text):
     for row in cells(tmp_path / "s.csv")[1:]:
         assert row[0].startswith("\N{NO-BREAK SPACE}")
         assert not any(cell.startswith(tuple("=+-@\t")) or len(cell) > 32_767 for cell in row)
+
+
+def test_no_formula_appears_where_excel_splits_at_semicolons(tmp_path):
+    write_sheet(tmp_path / "s.csv", sample_pairs(database(["p"], "a;=1+1;\n@SUM(1)\n- b"), 9, 0))
+    pieces = re.split(r"[;\n]", (tmp_path / "s.csv").read_text("utf-8-sig"))
+    assert " =1+1" in pieces and not any(piece.startswith(tuple("=+-@")) for piece in pieces)
 
 
 @pytest.mark.parametrize("delimiter", ",;")

@@ -13,7 +13,7 @@ def cells(text):
     return list(csv.reader(io.StringIO(text, newline="")))
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", " =1", "-A(1)"])
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", " =1", "-A(1)", "-A1"])
 def test_csv_holds_no_live_formula(text):
     assert cells(as_csv([text], [[text]])) == [[f"'{text}"]] * 2
 
