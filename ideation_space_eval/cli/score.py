@@ -2,14 +2,12 @@
 
 import json
 import re
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ideation_space_eval.cli.no_pandas import keep_pandas_out
 from ideation_space_eval.cli.options import WorkspaceOption
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.progress import say
@@ -28,12 +26,12 @@ def score(
     """Score a run against labels, with 95% intervals. Needs no workspace."""
     if not re.fullmatch(r" *[1-9]\d{0,8} *(, *[1-9]\d{0,8} *){0,99}", k):
         raise IdeationError(f"--k is '{k}'. Give up to 100 whole numbers from 1, like --k 10,100.")
-    with _without_pandas():
-        from ideation_space_eval.scoring.summary import summarise
-        from ideation_space_eval.sources.labels import read_labels
-        from ideation_space_eval.sources.runs import read_run
+    keep_pandas_out()
+    from ideation_space_eval.scoring.summary import summarise
+    from ideation_space_eval.sources.labels import read_labels
+    from ideation_space_eval.sources.runs import read_run
 
-        summary = summarise(read_labels([qrels]), read_run([run]), [int(n) for n in k.split(",")], relation)
+    summary = summarise(read_labels([qrels]), read_run([run]), [int(n) for n in k.split(",")], relation)
     for notice in summary.notices:
         say(notice)
     if as_json:
@@ -47,19 +45,3 @@ def score(
     for mean in summary.means:
         print(f"{f'{TITLES[mean.measure]}@{mean.k}':<15} {mean.value:.4f}  {mean.low:.4f} to {mean.high:.4f}")
     print(f"{'queries':<16}{summary.n_queries}")
-
-
-@contextmanager
-def _without_pandas() -> Iterator[None]:
-    """pyarrow imports pandas only to ask whether a value is a Series, which doubles this command's time."""
-
-    class Refuse:
-        def find_spec(self, name: str, *_: object, **__: object) -> None:
-            if name == "pandas":
-                raise ModuleNotFoundError(name)
-
-    sys.meta_path.insert(0, finder := Refuse())
-    try:
-        yield
-    finally:
-        sys.meta_path.remove(finder)
