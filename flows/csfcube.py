@@ -1,6 +1,5 @@
 """Evaluates the configured systems on people's judgments of similarity by facet."""
 
-import os
 from collections.abc import Sequence
 
 from ideation_space_eval.config import Config
@@ -24,25 +23,22 @@ from ideation_space_eval.workspace.layout import Workspace
 def evaluate_csfcube(workspace: Workspace, config: Config, systems: Sequence[System]) -> None:
     if not (source := config.csfcube):
         return
-    # The same cache, but what steps make through this object stays out of the published build.
-    aside = Workspace(workspace.folder)
-    papers, queries = import_csfcube_papers(aside, source), import_csfcube_queries(aside, source)
-    truth = GroundTruth(corpus=papers, citations=papers, titles=papers, datasets={})  # so, no citations
-    vectors: list[Artifact] = []
-
-    def rank_pools(system: System) -> Artifact:
-        indexes = index(aside, system, truth, NAME, queries, queries)
-        vectors.extend([*indexes.paper_views, *indexes.query_views])
-        return make_run(aside, NAME, system, POOL_DEPTH, indexes, None)
-
     # An imported run answers other queries.
     answering = {system.name: dict.fromkeys(RELATIONS, system) for system in systems if not system.run}
     if any(system.facets for system in systems):
         answering[ASKED_FACET] = {
             facet: resolve_system(ours, config, workspace.folder) for facet, ours in RELATIONS.items()
         }
-    runs = {name: {facet: rank_pools(s) for facet, s in own.items()} for name, own in answering.items()}
+    vectors: list[Artifact] = []
+    with workspace.aside() as aside:
+        papers, queries = import_csfcube_papers(aside, source), import_csfcube_queries(aside, source)
+        truth = GroundTruth(corpus=papers, citations=papers, titles=papers, datasets={})  # so, no citations
+
+        def rank_pools(system: System) -> Artifact:
+            indexes = index(aside, system, truth, NAME, queries, queries)
+            vectors.extend([*indexes.paper_views, *indexes.query_views])
+            return make_run(aside, NAME, system, POOL_DEPTH, indexes, None)
+
+        runs = {name: {facet: rank_pools(s) for facet, s in own.items()} for name, own in answering.items()}
     provenance = {name: describe(own["method"]) for name, own in answering.items()}
     score_csfcube(workspace, source, runs, provenance, vectors)
-    for folder in aside.used:
-        os.utime(folder)  # else the clean-up would take it for unused

@@ -9,16 +9,10 @@ from ideation_space_eval.llm.prices import Estimate
 from ideation_space_eval.novelty.spec import configured_scorers, confound, describe_scorer
 from ideation_space_eval.retrieval.systems import System
 from ideation_space_eval.sources import ai_researcher
+from ideation_space_eval.tasks.correlate import correlate_scores
+from ideation_space_eval.tasks.ideas import ideas_of_submissions, import_ai_researcher
 from ideation_space_eval.tasks.index import index
-from ideation_space_eval.tasks.novelty import (
-    correlate_scores,
-    ideas_of_submissions,
-    import_ai_researcher,
-    price_scorer,
-    read_confound,
-    record_scorer,
-    score_ideas,
-)
+from ideation_space_eval.tasks.novelty import price_scorer, read_confound, record_scorer, score_ideas
 from ideation_space_eval.tasks.queries import make_queries
 from ideation_space_eval.tasks.references import find_own_versions
 from ideation_space_eval.tasks.sources import import_ideas
@@ -56,7 +50,9 @@ def price_novelty(workspace: Workspace, config: Config, truth: GroundTruth) -> E
     """What the scorers that ask an LLM would still buy. Needs no key, and encodes nothing."""
     paid = [scorer for scorer in configured_scorers(config, workspace.folder) if scorer.llm]
     total = Estimate()
-    for data in idea_sets(workspace, config, truth) if paid else ():
+    if not paid:
+        return total
+    for data in idea_sets(workspace, config, truth):
         for scorer in paid:
             system = System(scorer.name) if scorer.system.encoder else scorer.system
             indexes = index(workspace, system, truth, _subject(data.name), data.queries, data.own_versions)

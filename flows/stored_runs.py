@@ -39,21 +39,30 @@ def rescore_stored_runs(workspace: Workspace, truth: GroundTruth, ks: Sequence[i
     workspace.used |= {artifact.folder: artifact for artifact in others}
 
     ks = [k for k in ks if k <= results.depth]  # a deeper K would score lists that are too short
-    for name in filter(results.runs.__contains__, truth.datasets):
-        data, runs, asked = truth.datasets[name], results.runs[name], results.queries[name]
-        if is_same_corpus and data.queries.content_id == asked.content_id:
-            workspace.used |= {run.folder: run for run in runs.values()}
-        else:
-            runs = {
-                system: carry_over_run(
-                    workspace, name, system, run, truth.corpus, data.queries, data.own_versions
-                )
-                for system, run in runs.items()
-            }
-        unasked = _new_or_changed(data.queries, asked)
-        for label_set, qrels in data.qrels.items() if ks else ():
-            score_runs(workspace, name, label_set, truth.corpus, data.queries, qrels, runs, ks, unasked)
+    for name, data in truth.datasets.items():
+        if name not in results.runs:
+            continue
+        runs = _carried_over(workspace, truth, results, name)
+        if ks:
+            unasked = _new_or_changed(data.queries, results.queries[name])
+            for label_set, qrels in data.qrels.items():
+                score_runs(workspace, name, label_set, truth.corpus, data.queries, qrels, runs, ks, unasked)
     return results
+
+
+def _carried_over(
+    workspace: Workspace, truth: GroundTruth, results: Results, dataset: str
+) -> dict[str, Artifact]:
+    """The dataset's stored runs, under the leak rules of `truth`."""
+    data, runs = truth.datasets[dataset], results.runs[dataset]
+    is_same_corpus = truth.corpus.content_id == results.corpus.content_id
+    if is_same_corpus and data.queries.content_id == results.queries[dataset].content_id:
+        workspace.used |= {run.folder: run for run in runs.values()}
+        return runs
+    return {
+        name: carry_over_run(workspace, dataset, name, run, truth.corpus, data.queries, data.own_versions)
+        for name, run in runs.items()
+    }
 
 
 def _share_gone(earlier: Artifact, corpus: Artifact) -> float:

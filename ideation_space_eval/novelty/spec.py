@@ -10,9 +10,14 @@ from ideation_space_eval.encoding.encoder import INPUTS
 from ideation_space_eval.encoding.spec import PRESETS
 from ideation_space_eval.errors import IdeationError, unknown
 from ideation_space_eval.novelty.scorers import SCORERS
+from ideation_space_eval.novelty.tools import Scores, Tools
 from ideation_space_eval.plugins import Plugin
+from ideation_space_eval.retrieval.search import Search
 from ideation_space_eval.retrieval.systems import System, describe, resolve_system
 from ideation_space_eval.workspace.files import content_digest
+from ideation_space_eval.workspace.layout import Workspace
+
+SCORE_DECIMALS = 6  # beyond them, a cosine depends on which ideas shared its matrix product
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,11 @@ class Scorer:
     def is_baseline(self) -> bool:
         return SCORERS[self.method].is_baseline if self.method else bool(self.column)
 
+    def score(self, search: Search, workspace: Workspace) -> Scores:
+        """By its built-in method."""
+        scores = SCORERS[str(self.method)].score(search, Tools(workspace, self.system, self.llm))
+        return scores._replace(values=scores.values.round(SCORE_DECIMALS))
+
 
 def configured_scorers(config: Config, folder: Path) -> list[Scorer]:
     """Those that `[novelty]` lists, then each `[systems.*]` section that scores novelty."""
@@ -42,7 +52,7 @@ def resolve_scorer(name: str, config: Config, folder: Path) -> Scorer:
     if settings and (settings.scorer or settings.scores):
         return _own_scorer(name, settings, folder)
     base, _, variant = name.partition(":")
-    if base in ("nearest", "density") and variant:
+    if variant and base in SCORERS and SCORERS[base].system == "dense":  # so, any encoder will do
         return Scorer(name, _encoder_system(name, variant, config, folder), base)
     if name not in SCORERS:
         raise unknown("novelty scorer", name, SCORERS)

@@ -35,7 +35,6 @@ class Tools:
     workspace: Workspace
     system: System
     llm_settings: LlmSettings | None = None
-    ids: Sequence[str] = ()  # of the ideas, if they have any
     _encoders: dict[tuple[EncoderSpec, bool], TextEncoder] = field(default_factory=dict)
 
     @property

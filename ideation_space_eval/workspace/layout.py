@@ -70,6 +70,17 @@ class Workspace:
         finally:
             lock.release()
 
+    @contextmanager
+    def aside(self) -> Iterator["Workspace"]:
+        """The same cache, but what steps make through this object stays out of the published build."""
+        aside = Workspace(self.folder)
+        aside.cluster = self.cluster
+        try:
+            yield aside
+        finally:
+            for folder in aside.used:
+                os.utime(folder)  # else the clean-up would take it for unused
+
     def _checked_format(self) -> str:
         """The recorded version; empty before the first run."""
         version = self._format.read_text().strip() if self._format.exists() else ""
