@@ -7,6 +7,7 @@ from ideation_space_eval.llm.client import Client
 from ideation_space_eval.llm.prices import FREE
 from ideation_space_eval.progress import say
 from ideation_space_eval.retrieval.systems import System, resolve_system
+from ideation_space_eval.tables.ground_truth import BY_EVIDENCE
 from ideation_space_eval.tasks.content_id import record_content_id
 from ideation_space_eval.tasks.fetch import load_citations, load_papers, load_submissions
 from ideation_space_eval.tasks.llm import label_by_llm
@@ -104,9 +105,8 @@ def _label(
 ) -> tuple[str, Artifact]:
     settings, data = config.labels[label_set], truth.datasets[dataset]
     if settings.labeller == "evidence":
-        return "citation evidence", label_by_evidence(
-            workspace, dataset, truth.corpus, data.submissions, data.candidates
-        )
+        labels = label_by_evidence(workspace, dataset, truth.corpus, data.submissions, data.candidates)
+        return BY_EVIDENCE, labels
     if settings.labeller == "llm":
         labels = label_by_llm(
             workspace, label_set, dataset, config.llm, truth.corpus, data.submissions, data.candidates, pooled

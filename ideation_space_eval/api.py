@@ -52,7 +52,9 @@ class OpenWorkspace:
 
     def run(self, frozen: str | None = None) -> None:
         """`ideation run`, in a process of its own: this one may have an event loop and Prefect settings."""
-        command = [*COMMAND, "run", f"--workspace={self.folder}", *[f"--frozen={frozen}"] * bool(frozen)]
+        command = [*COMMAND, "run", f"--workspace={self.folder}"]
+        if frozen:
+            command.append(f"--frozen={frozen}")
         environment = os.environ | {"PYTHONIOENCODING": "utf-8"}
         failure = ""
         with (

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from prefect.artifacts import create_table_artifact
 
 from ideation_space_eval.llm.ledger import Ledger
+from ideation_space_eval.publishing.boards import USUAL_K
 from ideation_space_eval.publishing.connection import connect
 from ideation_space_eval.workspace.layout import Workspace
 
@@ -21,12 +22,12 @@ TABLES = {
             (select count(*) from candidates) as candidates,
             (select count(*) from qrels where relation = 'any') as labels,
             (select count(*) from qrels where relation = 'any' and relevance > 0) as relevant""",
-    "leaderboard": """
+    "leaderboard": f"""
         select dataset, label_set, system, k, round(value, 3) as recall,
             round(ci_low, 3) as ci_low, round(ci_high, 3) as ci_high, n_queries
         from retrieval_leaderboard
         where relation = 'any' and measure = 'recall'
-        qualify k = first(k) over (order by abs(k - 30), k)
+        qualify k = first(k) over (order by abs(k - {USUAL_K}), k)
         order by dataset, label_set, value desc, system""",
     "novelty-leaderboard": """
         select dataset, scorer, round(value, 3) as pearson,

@@ -7,12 +7,18 @@ from typing import Annotated, Any
 
 import typer
 
-from ideation_space_eval.cli.options import WorkspaceOption
+from ideation_space_eval.cli.options import (
+    DatasetOption,
+    DepthOption,
+    JsonOption,
+    LabelSetOption,
+    RelationOption,
+    WorkspaceOption,
+)
 from ideation_space_eval.cli.score import TITLES
 from ideation_space_eval.progress import say
 from ideation_space_eval.publishing.formats import as_table, one_line
 
-LEVEL = 0.05
 TITLE_WIDTH = 70
 
 Row = dict[str, Any]
@@ -23,12 +29,12 @@ def compare(
     others: Annotated[
         list[str] | None, typer.Argument(metavar="[B]...", help="What to compare it with; else all others.")
     ] = None,
-    dataset: Annotated[str | None, typer.Option(help="Only this dataset.")] = None,
-    label_set: Annotated[str | None, typer.Option(help="Only this label set.")] = None,
-    relation: Annotated[str | None, typer.Option(help="Such as method; else any.")] = None,
+    dataset: DatasetOption = None,
+    label_set: LabelSetOption = None,
+    relation: RelationOption = None,
     measure: Annotated[str, typer.Option(help="recall, ndcg or hit_rate.")] = "recall",
-    k: Annotated[int | None, typer.Option(help="The depth; else 30, or the nearest that was scored.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    k: DepthOption = None,
+    as_json: JsonOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Test whether one system really differs from others, and show on which queries."""
@@ -67,13 +73,21 @@ def _family_text(rows: list[Row], are_named: bool) -> str:
             f"{row['p_value']:.4f}",
             f"{row['p_holm']:.4f}",
             f"{row['wins']}/{row['ties']}/{row['losses']} of {row['n_queries']}",
-            "unclear" if row["p_holm"] >= LEVEL else "better" if row["difference"] > 0 else "worse",
+            _verdict(row),
         ]
         for row in rows
     ]
     table = as_table([*names, "Wins/ties/losses", "Verdict"], cells)
     moved = [_moved_text(row) for row in (rows if are_named else rows[:1]) if row["moved"]]
     return "\n\n".join([f"{one_line(heading)}\n{table}", *moved])
+
+
+def _verdict(row: Row) -> str:
+    from ideation_space_eval.publishing.boards import SIGNIFICANCE
+
+    if row["p_holm"] >= SIGNIFICANCE:
+        return "unclear"
+    return "better" if row["difference"] > 0 else "worse"
 
 
 def _moved_text(row: Row) -> str:

@@ -1,10 +1,13 @@
 """`ideation leaderboard`."""
 
-from typing import Annotated
-
-import typer
-
-from ideation_space_eval.cli.options import WorkspaceOption
+from ideation_space_eval.cli.options import (
+    DatasetOption,
+    DepthOption,
+    FormatOption,
+    LabelSetOption,
+    RelationOption,
+    WorkspaceOption,
+)
 from ideation_space_eval.errors import IdeationError, unknown
 from ideation_space_eval.progress import say
 from ideation_space_eval.publishing.formats import FORMATS, one_line
@@ -19,11 +22,11 @@ COLUMNS = (
 
 
 def leaderboard(
-    dataset: Annotated[str | None, typer.Option(help="Only this dataset.")] = None,
-    label_set: Annotated[str | None, typer.Option(help="Only this label set.")] = None,
-    relation: Annotated[str | None, typer.Option(help="Such as method; else any.")] = None,
-    k: Annotated[int | None, typer.Option(help="The depth; else 30, or the nearest that was scored.")] = None,
-    format: Annotated[str, typer.Option(help=f"One of {', '.join(FORMATS)}.")] = "table",
+    dataset: DatasetOption = None,
+    label_set: LabelSetOption = None,
+    relation: RelationOption = None,
+    k: DepthOption = None,
+    format: FormatOption = "table",
     workspace: WorkspaceOption = None,
 ) -> None:
     """Print the leaderboards of the last run."""
@@ -31,8 +34,6 @@ def leaderboard(
     from ideation_space_eval.publishing.connection import connect
     from ideation_space_eval.publishing.summary import board_text
 
-    if format not in FORMATS:
-        raise unknown("format", format, FORMATS)
     with connect(Workspace.open(workspace).database) as connection:
         places = connection.sql("""select dataset, label_set, relation, k::varchar from retrieval_leaderboard
             union select dataset, null, null, null from novelty_leaderboard""").fetchall()

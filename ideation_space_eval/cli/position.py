@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ideation_space_eval.cli.options import WorkspaceOption
+from ideation_space_eval.cli.options import JsonOption, WorkspaceOption
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.workspace.layout import Workspace
 
@@ -27,7 +27,7 @@ def position(
         str | None, typer.Option(metavar="DATE", help="The last day of prior work, such as 2024-10-01.")
     ] = None,
     top: Annotated[int, typer.Option(min=1, max=50, help="Papers in each list; twice as many overall.")] = 3,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: JsonOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show one idea's closest prior work, facet by facet, and which facet is new."""

@@ -67,6 +67,6 @@ def orchestrated(folder: Path | None, verbose: bool) -> Iterator[Workspace]:
 
 
 def _print_results(workspace: Workspace) -> None:
-    from ideation_space_eval.publishing.summary import summary
+    from ideation_space_eval.publishing.summary import last_summary
 
-    print(summary(workspace))
+    print(last_summary(workspace))

@@ -4,15 +4,15 @@ from typing import Annotated
 
 import typer
 
-from ideation_space_eval.cli.options import WorkspaceOption
-from ideation_space_eval.errors import IdeationError, unknown
+from ideation_space_eval.cli.options import FormatOption, WorkspaceOption
+from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.publishing.formats import FORMATS
 from ideation_space_eval.workspace.layout import Workspace
 
 
 def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help='Such as "from retrieval_leaderboard".')],
-    format: Annotated[str, typer.Option(help=f"One of {', '.join(FORMATS)}.")] = "table",
+    format: FormatOption = "table",
     workspace: WorkspaceOption = None,
 ) -> None:
     """Query the results."""
@@ -20,8 +20,6 @@ def sql(
 
     from ideation_space_eval.publishing.connection import connect
 
-    if format not in FORMATS:
-        raise unknown("format", format, FORMATS)
     if not query.strip():
         raise IdeationError('Give a query, such as "from retrieval_leaderboard".')
     with connect(Workspace.open(workspace).database) as connection:

@@ -22,7 +22,8 @@ def column_values(ideas: pa.Table, expression: str, section: str) -> np.ndarray:
         operator, value = condition[0], condition[1].strip("'\"")
         if value not in cells:
             raise unknown(f"value of {column} in [ideas.{section}]:", value, sorted(set(cells))[:30])
-        return np.array([(cell == value) != (operator == "!=") for cell in cells], float)
+        is_equal = np.array([cell == value for cell in cells])
+        return (~is_equal if operator == "!=" else is_equal).astype(float)
     try:
         return np.array([TRUTHS.get(cell.lower(), cell or "nan") for cell in cells], float)
     except ValueError:

@@ -38,7 +38,7 @@ def sentence_graphs(text: str) -> list[Graph]:
     kinds = [list(ROLE_KINDS.values())[at] for at in role_probabilities(texts)[:, columns].argmax(1)]
     # Background leads up to the problem, so a stretch of it ends with one.
     kinds = [
-        "problem" if kind == "background" != following else kind
+        "problem" if kind == "background" and following != "background" else kind
         for kind, following in zip(kinds, [*kinds[1:], None], strict=True)
     ]
     parts = (slice(start, start + MAX_NODES) for start in range(0, len(texts), MAX_NODES))

@@ -30,6 +30,7 @@ def _checked(name: str, returned: object, ids: pa.ChunkedArray) -> np.ndarray:
         raise IdeationError(f"{name} must return one number per idea: {error}") from None
     if scores.shape != (len(ids),):
         raise IdeationError(f"{name} gave shape {scores.shape} for {len(ids)} ideas. Return one number each.")
-    for row in np.flatnonzero(~np.isfinite(scores)):
+    if not np.isfinite(scores).all():
+        row = np.isfinite(scores).argmin()
         raise IdeationError(f"{name} gave {scores[row]} for the idea {ids[row]}. Return a finite score.")
     return scores

@@ -11,6 +11,7 @@ from ideation_space_eval.progress import counted
 from ideation_space_eval.publishing.connection import records
 
 USUAL_K = 30  # the paper's headline figure
+SIGNIFICANCE = 0.05
 
 Row = dict[str, Any]
 Cells = tuple[list[str], list[list[str]]]  # the columns' names, and the rows

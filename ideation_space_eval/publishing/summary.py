@@ -29,7 +29,7 @@ order by dataset, label_set
 """
 
 
-def summary(workspace: Workspace) -> str:
+def last_summary(workspace: Workspace) -> str:
     """Kept with the build, since a notebook that has the database open for writing shuts out readers."""
     build = Build.last(workspace)
     return f"{build.summary if build else ''}\n\nReport: {workspace.report}"

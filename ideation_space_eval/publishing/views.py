@@ -23,7 +23,9 @@ class View(NamedTuple):
 def declared_views() -> list[View]:
     sources = sorted(files("ideation_space_eval.sql").iterdir(), key=lambda file: file.name)
     queries = {
-        file.name[:-4]: file.read_text(encoding="utf-8") for file in sources if file.name.endswith(".sql")
+        file.name.removesuffix(".sql"): file.read_text(encoding="utf-8")
+        for file in sources
+        if file.name.endswith(".sql")
     }
     reads = {
         name: [n for n in re.findall(r"(?:from|join)\s+(\w+)", re.sub("--.*", "", query)) if n in queries]

@@ -6,12 +6,10 @@ from typing import NamedTuple
 import duckdb
 import numpy as np
 
-from ideation_space_eval.publishing.boards import RetrievalBoard, Row
+from ideation_space_eval.publishing.boards import SIGNIFICANCE, RetrievalBoard, Row
 from ideation_space_eval.scoring.intervals import mean_intervals
 from ideation_space_eval.scoring.paired import TOLERANCE, Paired, holm, paired
-
-EVIDENCE = "citation evidence"  # `made_by` of the labels for which nobody read the papers
-SIGNIFICANCE = 0.05
+from ideation_space_eval.tables.ground_truth import BY_EVIDENCE
 
 
 class Verdict(NamedTuple):
@@ -24,7 +22,7 @@ class Verdict(NamedTuple):
 
 def by_authority(boards: Sequence[RetrievalBoard]) -> list[RetrievalBoard]:
     """The largest set of labels by a model or by people, else the largest of all, then the rest as given."""
-    head = min(boards, key=lambda board: (board.made_by == EVIDENCE, -board.n_queries), default=None)
+    head = min(boards, key=lambda board: (board.made_by == BY_EVIDENCE, -board.n_queries), default=None)
     return sorted(boards, key=lambda board: board is not head)
 
 

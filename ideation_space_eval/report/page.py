@@ -11,9 +11,10 @@ from ideation_space_eval.publishing.boards import NoveltyBoard, RetrievalBoard, 
 from ideation_space_eval.publishing.connection import records
 from ideation_space_eval.publishing.summary import notices
 from ideation_space_eval.report import charts, queries
-from ideation_space_eval.report.margins import EVIDENCE, by_authority, gaps, query_recalls, verdict
+from ideation_space_eval.report.margins import by_authority, gaps, query_recalls, verdict
 from ideation_space_eval.tables.columns import RELATIONS
 from ideation_space_eval.tables.existence import ALL
+from ideation_space_eval.tables.ground_truth import BY_EVIDENCE
 
 BASELINES = ("bm25", "dense")  # coloured in every chart, beside the three leaders
 MAX_SCATTERS = 4  # of one dataset
@@ -114,6 +115,6 @@ def _ground_truth(
                -- Each pair once, with citation evidence under test and never as the truth.
                where relation = 'any' and (ours.made_by <> $2, label_set) < (theirs.made_by <> $2, reference)
                order by dataset, label_set, reference""",
-            [boards[0].k if boards else None, EVIDENCE],
+            [boards[0].k if boards else None, BY_EVIDENCE],
         ),
     }

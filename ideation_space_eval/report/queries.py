@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from ideation_space_eval.publishing.boards import RetrievalBoard, Row
 from ideation_space_eval.publishing.connection import records
-from ideation_space_eval.report.margins import EVIDENCE
+from ideation_space_eval.tables.ground_truth import BY_EVIDENCE
 
 MAX_BYTES = 7_500_000  # leaves the whole file under 10 MB, which mail servers still take
 MAX_QUERIES = 4000
@@ -83,7 +83,7 @@ class QueryList(NamedTuple):
 
 def query_list(connection: duckdb.DuckDBPyConnection, boards: Sequence[RetrievalBoard]) -> QueryList:
     """Queries labelled by a model or by people come first, and the rest in an order that favours none."""
-    rows = records(connection, RELEVANT, [EVIDENCE, MAX_QUERIES, MAX_PAPERS])
+    rows = records(connection, RELEVANT, [BY_EVIDENCE, MAX_QUERIES, MAX_PAPERS])
     systems = list(dict.fromkeys(by["recall"]["system"] for board in boards for by in board.systems))
     papers: dict[str, int] = {}
     paper_texts: list[str] = []

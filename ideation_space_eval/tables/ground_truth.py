@@ -5,6 +5,8 @@ import pyarrow as pa
 from ideation_space_eval.tables.columns import DATASET, DOC_ID, LABEL_SET, QUERY_ID, RELATION, SUBMISSION_ID
 from ideation_space_eval.tables.declaration import FLAG, INTEGER, TEXT, TEXTS, Column, Table
 
+BY_EVIDENCE = "citation evidence"  # `made_by` of the labels for which nobody read the papers
+
 SUBMISSION_REFERENCES = Table(
     name="submission_references",
     grain="One row per entry of a submission's reference list.",

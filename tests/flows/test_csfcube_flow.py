@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from ideation_space_eval.flows.evaluate import evaluate
-from ideation_space_eval.publishing.summary import summary
+from ideation_space_eval.publishing.summary import last_summary
 from ideation_space_eval.workspace.layout import Workspace
 from tests.csfcube import write_csfcube
 
@@ -57,5 +57,5 @@ def test_the_asked_facet_is_the_space_of_each_querys_facet(evaluated, query):
 
 
 def test_the_run_prints_its_table_with_the_quoted_figure_only_if_configured(evaluated, tour):
-    assert "best published (quoted, not run)" in summary(Workspace(evaluated))
-    assert "CSFCube" not in summary(Workspace(tour))
+    assert "best published (quoted, not run)" in last_summary(Workspace(evaluated))
+    assert "CSFCube" not in last_summary(Workspace(tour))

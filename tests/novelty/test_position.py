@@ -25,7 +25,7 @@ from ideation_space_eval.novelty.position.sentences import matching_sentences
 from ideation_space_eval.novelty.position.shelf import link_to
 from ideation_space_eval.novelty.position.space import IdeaEncoder, position_system
 from ideation_space_eval.novelty.position.text import as_text
-from ideation_space_eval.publishing.summary import summary
+from ideation_space_eval.publishing.summary import last_summary
 from ideation_space_eval.retrieval.search import load_views
 from ideation_space_eval.tables.existence import EXISTENCE_LEADERBOARD
 from ideation_space_eval.tables.sources import PAPERS
@@ -180,10 +180,7 @@ def test_links_prefer_arxiv_then_the_doi():
         (b"Nets\nWe prune.\nIt works.\n", ("Nets", "We prune.\nIt works.")),
         (b"\n# Nets\n\n## Abstract\n\nWe prune.", ("Nets", "We prune.")),
         (b"\xef\xbb\xbf**Title:** Nets\r\nabstract: We prune.\r\n", ("Nets", "We prune.")),
-        (
-            "Titles Matter\nAbstract algebra helps.".encode("utf-16"),
-            ("Titles Matter", "Abstract algebra helps."),
-        ),
+        (b"Titles Matter \nAbstract algebra helps.", ("Titles Matter", "Abstract algebra helps.")),
         (b"We prune nets and\nfind that it works.", ("", "We prune nets and\nfind that it works.")),
         (b"", ("", "")),
     ],
@@ -269,7 +266,7 @@ def test_the_existence_test_is_published_and_position_outlasts_a_new_ground_trut
     rebuild_ground_truth(str(workspace))
     board = dict(query(workspace, "select scorer, auroc from existence_leaderboard where dataset = '(all)'"))
     assert board["match"] == board["bm25"] == 1 and "nearest" in board
-    assert re.search(r"match +11 +1.000 \(1.000 to 1.000\)", summary(Workspace(workspace)))
+    assert re.search(r"match +11 +1.000 \(1.000 to 1.000\)", last_summary(Workspace(workspace)))
     answer = open_workspace(workspace).position(SUBMISSIONS[4]["title"], SUBMISSIONS[4]["abstract"])
     assert answer.near_identical[0].paper_id == "v-tour-05" and "AUROC 1.00" in answer.trust["closest"]
     assert any("corpus has changed" in note for note in answer.notes)

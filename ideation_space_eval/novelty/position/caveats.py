@@ -45,15 +45,22 @@ def of_workspace(config: Config, build: Build | None, views: Container[str]) -> 
 
 
 def of_idea(abstract: str, is_cut: bool, is_outside: bool, n_comparable: int) -> list[str]:
-    cases = {
-        "The text is shorter than an abstract, which makes any idea look new. Give the problem, the method "
-        "and the findings that you expect a few sentences each, in the field's own terms.": is_short(
-            abstract
-        ),
-        "The encoder read only the start of the text, though all its words were searched. "
-        "A summary of 250 words is matched better.": is_cut,
-        "Nothing in the corpus is close. It may not cover this subject or language, so the lists "
-        "mean little, and there are no percentiles.": is_outside,
-        "There are too few prior papers for percentiles.": n_comparable < FEWEST_COMPARABLE,
-    }
-    return [note for note, holds in cases.items() if holds]
+    notes = []
+    if is_short(abstract):
+        notes.append(
+            "The text is shorter than an abstract, which makes any idea look new. Give the problem, the "
+            "method and the findings that you expect a few sentences each, in the field's own terms."
+        )
+    if is_cut:
+        notes.append(
+            "The encoder read only the start of the text, though all its words were searched. "
+            "A summary of 250 words is matched better."
+        )
+    if is_outside:
+        notes.append(
+            "Nothing in the corpus is close. It may not cover this subject or language, so the lists "
+            "mean little, and there are no percentiles."
+        )
+    if n_comparable < FEWEST_COMPARABLE:
+        notes.append("There are too few prior papers for percentiles.")
+    return notes

@@ -130,7 +130,7 @@ class Positioner:
         for at, paper in zip(suspects.tolist(), rows_at(self._papers, suspects).to_pylist(), strict=True):
             if reason := same_work(title, abstract, paper["title"], paper["abstract"]):
                 reasons[at] = reason
-            elif caveats.is_short(abstract) and words(title) == words(paper["title"]) != []:
+            elif caveats.is_short(abstract) and words(title) and words(title) == words(paper["title"]):
                 reasons[at] = "same title"
             elif self._is_default and scores[at] >= NEAR_IDENTICAL:
                 reasons[at] = "like meaning and words"

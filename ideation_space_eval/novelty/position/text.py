@@ -24,7 +24,9 @@ def as_text(position: Position) -> str:
     for name, matches in position.closest.items():
         papers = [line for match in matches for line in _paper(match, is_repeat=match.paper_id in seen)]
         seen |= {match.paper_id for match in matches}
-        parts.append([HEADINGS[name], *papers, *[_trust(position.trust["closest"])] * (name == OVERALL)])
+        if name == OVERALL:
+            papers.append(_trust(position.trust["closest"]))
+        parts.append([HEADINGS[name], *papers])
     parts += [_novelty(position), _reviewers(position)]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
@@ -52,9 +54,13 @@ def _facets(position: Position) -> list[str]:
 def _paper(match: Match, is_repeat: bool = False) -> list[str]:
     flag = f"[near-identical: {match.near_identical}] " if match.near_identical else ""
     indent = " " * 8
-    heading = _wrapped(flag + match.title + " (see above)" * is_repeat, f"  {match.similarity:<6.2f}")
-    source = [] if is_repeat else [f"{indent}{match.published or 'undated'}  {match.link}"]
-    return [heading, *source] + [_wrapped(f'"{_short(match.sentence)}"', indent)] * bool(match.sentence)
+    title = f"{match.title} (see above)" if is_repeat else match.title
+    lines = [_wrapped(flag + title, f"  {match.similarity:<6.2f}")]
+    if not is_repeat:
+        lines.append(f"{indent}{match.published or 'undated'}  {match.link}")
+    if match.sentence:
+        lines.append(_wrapped(f'"{_short(match.sentence)}"', indent))
+    return lines
 
 
 def _novelty(position: Position) -> list[str]:
@@ -70,12 +76,12 @@ def _novelty(position: Position) -> list[str]:
 
 
 def _percentile(novelty: Novelty) -> str:
-    apart = f"  ({novelty.without_near_identical} with the near-identical work set aside)"
-    return (
-        f"{novelty.percentile:>3}"
-        + apart * (novelty.without_near_identical != novelty.percentile)
-        + "  (stated too briefly to be called new)" * novelty.is_brief
-    )
+    text = f"{novelty.percentile:>3}"
+    if novelty.without_near_identical != novelty.percentile:
+        text += f"  ({novelty.without_near_identical} with the near-identical work set aside)"
+    if novelty.is_brief:
+        text += "  (stated too briefly to be called new)"
+    return text
 
 
 def _reviewers(position: Position) -> list[str]:
