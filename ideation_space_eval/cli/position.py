@@ -1,11 +1,11 @@
 """`ideation position`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ideation_space_eval.cli.no_pandas import keep_pandas_out
 from ideation_space_eval.cli.options import JsonOption, WorkspaceOption
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.workspace.layout import Workspace
@@ -34,28 +34,12 @@ def position(
     if file and (title or abstract):
         raise IdeationError("Give a file, or --title and --abstract, but not both.")
     space = Workspace.open(workspace)
-    _keep_pandas_out()
+    keep_pandas_out()
     from ideation_space_eval.novelty.position import Positioner
-    from ideation_space_eval.novelty.position.idea_file import read_idea
+    from ideation_space_eval.novelty.position.idea_file import read_idea_file
     from ideation_space_eval.novelty.position.text import as_text
 
     if file:
-        content = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
-        title, abstract = read_idea(content, str(file))
+        title, abstract = read_idea_file(file)
     answer = Positioner(space).position(title, abstract, before, top)
     print(answer.model_dump_json(indent=2) if as_json else as_text(answer))
-
-
-class _NoPandas:
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ImportError(name)
-
-
-def _keep_pandas_out() -> None:
-    """Arrow's first array looks for pandas, once. To import it would take a tenth of the command's time."""
-    import pyarrow as pa
-
-    sys.meta_path.insert(0, _NoPandas())
-    pa.array([])
-    sys.meta_path.pop(0)

@@ -14,6 +14,7 @@ from ideation_space_eval.novelty.tools import Scores, Tools
 from ideation_space_eval.plugins import Plugin
 from ideation_space_eval.retrieval.search import Search
 from ideation_space_eval.retrieval.systems import System, describe, resolve_system
+from ideation_space_eval.sources.id_lists import read_ids
 from ideation_space_eval.workspace.files import content_digest
 from ideation_space_eval.workspace.layout import Workspace
 
@@ -88,7 +89,7 @@ def _own_scorer(name: str, settings: SystemSettings, folder: Path) -> Scorer:
     system = System(name, plugin=plugin, run=settings.scores)
     if not settings.trained_on:
         return Scorer(name, system)
-    ids = tuple(settings.trained_on.read_text(encoding="utf-8-sig").split())
+    ids = read_ids(settings.trained_on)
     trained_on = f"the {len(ids):,} ids of {settings.trained_on.name}"
     return Scorer(name, replace(system, trained_on=trained_on), training_ids=ids)
 
