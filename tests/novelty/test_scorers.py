@@ -101,6 +101,14 @@ def test_an_ideas_own_version_is_no_prior_work(workspace):
     assert read(NOVELTY_LEADERBOARD).empty
 
 
+def test_an_idea_that_a_scorer_was_fitted_on_leaves_the_board_for_all(workspace):
+    pd.DataFrame(IDEAS).assign(score=range(8))[["idea_id", "score"]].to_csv(workspace / "s.csv", index=False)
+    (workspace / "seen.txt").write_text("idea-03\n")
+    read = run(workspace, ["length"], f'{MINE}[systems.own]\nscores = "s.csv"\ntrained_on = "seen.txt"')
+    assert "idea-03" not in scores_of(read, "own")
+    assert read(NOVELTY_LEADERBOARD).groupby("scorer")["n_ideas"].max().to_dict() == {"length": 7, "own": 7}
+
+
 def test_nodes_pass_through_the_same_heads_as_the_index(workspace):
     encoder = resolve_scorer("nearest", configure(workspace, [])[1], workspace).system.encoder
     similarities = []

@@ -71,6 +71,17 @@ def test_only_old_unused_artifacts_are_collected(tmp_path):
     assert workspace.raw.exists() and workspace.history.exists()
 
 
+def test_steps_made_aside_reach_the_cluster_and_are_spared_but_not_published(tmp_path):
+    workspace = Workspace(tmp_path)
+    workspace.cluster, folder = "tcp://127.0.0.1:8786", workspace.artifacts / "pooled"
+    folder.mkdir(parents=True)
+    os.utime(folder, (0, 0))
+    with workspace.aside() as aside:
+        aside.used[folder] = None
+    collect_artifacts(workspace)
+    assert aside.cluster == workspace.cluster and folder.exists() and not workspace.used
+
+
 def test_a_second_writer_queues_and_a_kill_frees_it(tmp_path):
     script = (
         "import sys; from ideation_space_eval.workspace.layout import Workspace\n"
