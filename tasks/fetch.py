@@ -22,7 +22,8 @@ from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.progress import progress, say
 from ideation_space_eval.sources import arxiv, semantic_scholar
 from ideation_space_eval.sources.http import connect
-from ideation_space_eval.sources.openreview.fetch import Selection, fetch_venue, read_ids
+from ideation_space_eval.sources.id_lists import read_ids
+from ideation_space_eval.sources.openreview.fetch import Selection, fetch_venue
 from ideation_space_eval.sources.openreview.records import submission_record
 from ideation_space_eval.sources.openreview.venues import Venue, find_venue
 from ideation_space_eval.sources.raw_store import Snapshot, finished, open_store
@@ -80,7 +81,8 @@ def load_submissions(
     if not settings.openreview:
         return [import_submissions(workspace, dataset, settings.files, settings.deadline, no_cutoff)]
     venue = find_venue(settings.openreview, settings.deadline)
-    selection = Selection(read_ids(settings.ids) if settings.ids else (), settings.sample, settings.seed)
+    ids = tuple(sorted(read_ids(settings.ids))) if settings.ids else ()
+    selection = Selection(ids, settings.sample, settings.seed)
     path = workspace.raw / "openreview" / quote(venue.id.replace("/", "_")) / "notes.sqlite"
     if refresh or not finished(path, key_of(selection)):
         fetch_openreview(path, venue, selection, services)

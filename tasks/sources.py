@@ -18,7 +18,7 @@ from ideation_space_eval.tasks.step import step
 from ideation_space_eval.workspace.artifacts import Artifact, Output
 
 
-@step("Read the corpus")
+@step("Read the corpus", version=2)
 def import_papers(
     out: Output, files: Sequence[Path], no_cutoff: bool, categories: Sequence[str] = ()
 ) -> None:
@@ -33,7 +33,7 @@ def import_citations(out: Output, files: Sequence[Path], corpus: Artifact) -> No
     out.write(DROPOUTS, dropped, stage="import", item="citation")
 
 
-@step("Read the submissions of {dataset}")
+@step("Read the submissions of {dataset}", version=2)
 def import_submissions(
     out: Output, dataset: str, files: Sequence[Path], deadline: date | None, no_cutoff: bool
 ) -> None:
@@ -44,7 +44,7 @@ def import_submissions(
     out.write(REVIEWS, reviews)
 
 
-@step("Read the ideas of {dataset}")
+@step("Read the ideas of {dataset}", version=2)
 def import_ideas(
     out: Output, dataset: str, files: Sequence[Path], cutoff: date | None, no_cutoff: bool
 ) -> None:

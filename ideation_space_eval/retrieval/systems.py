@@ -20,6 +20,7 @@ from ideation_space_eval.plugins import Plugin
 from ideation_space_eval.retrieval.methods import METHODS
 from ideation_space_eval.retrieval.ranker import SHIPPED, Ranker
 from ideation_space_eval.retrieval.search import Hits, Search
+from ideation_space_eval.sources.id_lists import read_ids
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class System:
     ranker: Path | None = None
     plugin: Plugin | None = None
     run: tuple[Path, ...] = ()
-    uses_citations: bool = False
+    uses_citations: bool = False  # as a user's own system declares; a built-in one goes by `needs`
     trained_on: str | None = None
     training_ids: tuple[str, ...] = ()  # submissions, or papers that may be versions of one
 
@@ -114,7 +115,6 @@ def _learned(system: System, config: Config, folder: Path) -> System:
 
 def _built_in(system: System, config: Config, folder: Path) -> System:
     has_graph = bool(config.corpus.citations or config.corpus.semantic_scholar)
-    system = replace(system, uses_citations=has_graph and "citations" in system.needs)
     if system.method == "popularity" and not has_graph:
         raise IdeationError(
             "'popularity' counts citations. Give `citations` under [corpus], or leave it out."
@@ -150,7 +150,7 @@ def _built_in(system: System, config: Config, folder: Path) -> System:
 def _own_system(system: System, settings: SystemSettings, config: Config, folder: Path) -> System:
     system = replace(system, uses_citations=settings.uses_citations)
     if settings.trained_on:
-        ids = tuple(settings.trained_on.read_text(encoding="utf-8-sig").split())
+        ids = read_ids(settings.trained_on)
         system = replace(
             system, trained_on=f"the {len(ids):,} ids of {settings.trained_on.name}", training_ids=ids
         )

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from ideation_space_eval.config.sources import ServiceSettings
 from ideation_space_eval.errors import IdeationError
@@ -24,13 +23,6 @@ class Selection:
     ids: tuple[str, ...] = ()
     sample: int | None = None
     seed: int = 0
-
-
-def read_ids(path: Path) -> tuple[str, ...]:
-    ids = tuple(sorted(set(path.read_text(encoding="utf-8-sig", errors="replace").split())))
-    if not ids:
-        raise IdeationError(f"{path} is empty. Write one OpenReview id to a line.")
-    return ids
 
 
 def fetch_venue(store: RawStore, venue: Venue, selection: Selection, settings: ServiceSettings) -> list[str]:

@@ -13,9 +13,9 @@ from zipfile import BadZipFile, ZipFile
 
 from ideation_space_eval.progress import progress, say
 from ideation_space_eval.sources.http import Reply, ReplyTooLarge, Unavailable
+from ideation_space_eval.sources.limits import MAX_PDF_BYTES
 from ideation_space_eval.sources.openreview.api import Api
 from ideation_space_eval.sources.openreview.notes import Note, content
-from ideation_space_eval.sources.pdf_lines import MAX_PDF_BYTES
 from ideation_space_eval.sources.raw_store import RawStore
 from ideation_space_eval.workspace.files import atomic
 
