@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-PAPERS ?= ../shared/data/corpus/papers-00.parquet
+PEERS := .venv-peers
+DATA ?= ../shared/data
 
 # Without bytecode, every command would compile its libraries again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -30,11 +31,12 @@ fmt: $(INSTALLED)
 docs: $(INSTALLED)  ## Rewrite the generated pages
 	$(BIN)/python -m ideation_space_eval.publishing.docs
 
-bench: $(INSTALLED)  ## Time our work beside the peers', on an idle machine
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable ".[bench]"
-	$(BIN)/python benchmarks/encoding.py $(PAPERS)
-	$(BIN)/python benchmarks/search.py
-	$(BIN)/python benchmarks/scoring.py
+# Smaller sizes: make bench ENCODING="--papers 32" COLD="--papers 300". Each script's --help lists its own.
+bench: $(INSTALLED) $(PEERS)/.installed  ## Time our work beside the peers', on an idle machine
+	$(BIN)/python benchmarks/encoding.py $(DATA) $(ENCODING)
+	$(BIN)/python benchmarks/search.py $(SEARCH)
+	$(BIN)/python benchmarks/scoring.py $(SCORING)
+	$(BIN)/python benchmarks/cold.py $(DATA) $(COLD)
 
 lock:  ## Pin what is installed now. A local label such as +cpu would hold on one platform only.
 	$(BIN)/uv pip freeze --python $(BIN)/python --exclude-editable | sed 's/+.*//' > requirements.lock
@@ -44,4 +46,10 @@ $(INSTALLED): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --no-deps --constraint requirements.lock torch uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable ".[dev]"
+	touch $@
+
+$(PEERS)/.installed: benchmarks/peers.txt | $(INSTALLED)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(PEERS)
+	$(BIN)/pip --python $(PEERS) install --quiet --no-compile --no-deps --constraint requirements.lock torch
+	$(BIN)/uv pip install --quiet --python $(PEERS) --requirements $<
 	touch $@
