@@ -139,7 +139,8 @@ class Client:
 
     def _send(self, call: Call, call_id: int) -> Fault | None:
         fault, reply, body = self.connection.post(call.path, call.body)
-        usage, readings = Usage.reported(body), {}
+        usage = Usage.reported(body)
+        readings: dict[str, Reading] = {}
         if fault and fault.blames_items and fault.item_status:
             readings = dict.fromkeys(call.keys, Reading(fault.item_status))
             fault, usage = None, usage or Usage(0)

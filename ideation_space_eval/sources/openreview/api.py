@@ -65,7 +65,7 @@ class Api:
 
     def forums(self, ids: list[str]) -> list[Note]:
         """The submissions with their replies. One that is no longer public is left out."""
-        notes = []
+        notes: list[Note] = []
         with suppress(Unavailable):  # fifty discussions may be too much for one reply
             notes = self._notes(may_fail=True, ids=",".join(ids), details="replies")["notes"]
         notes = [note for note in notes if note["id"] in ids and "replies" in note.get("details", {})]
