@@ -102,3 +102,18 @@ def test_the_labeller_reads_no_title_or_abstract():
     )
     tool, wren = relevance_probabilities(gathered(submissions)[0], *tables)
     assert 0 < tool < wren < 1
+
+
+def test_batches_of_any_size_gather_the_same(monkeypatch):
+    [row] = submitted().to_pylist()
+    submissions = SUBMISSIONS.of([row, row | {"submission_id": "r", "reference_list": REFERENCES[1:]}])
+    texts = {"q": "Compare with SurgeNet.", "r": "See arXiv:2106.00010."}
+    reviews = REVIEWS.of(
+        [{"submission_id": id_, "review_id": "1", "text": text} for id_, text in texts.items()]
+    )
+    inputs = (submissions, reviews, resolve(submissions, INDEX), OWN_VERSIONS.of(), INDEX)
+    together = gather(*inputs)
+    monkeypatch.setattr("ideation_space_eval.ground_truth.candidates.SUBMISSIONS_PER_BATCH", 1)
+    assert gather(*inputs) == together
+    named = [(row["query_id"], row["doc_id"]) for row in together[0].to_pylist() if not row["is_cited"]]
+    assert named == [("q", "coined"), ("r", "missed")]
