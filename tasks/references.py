@@ -3,9 +3,10 @@
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ideation_space_eval.encoding.stored import batches
 from ideation_space_eval.ground_truth.candidates import gather
 from ideation_space_eval.ground_truth.resolve import resolve
-from ideation_space_eval.ground_truth.titles import BATCH, TitleIndex
+from ideation_space_eval.ground_truth.titles import TitleIndex
 from ideation_space_eval.ground_truth.versions import own_versions as versions_of
 from ideation_space_eval.progress import counted
 from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
@@ -18,15 +19,14 @@ from ideation_space_eval.workspace.artifacts import Artifact, Output
 
 @step("Index the titles", version=2)
 def index_titles(out: Output, corpus: Artifact) -> None:
-    TitleIndex.build(pq.ParquetFile(corpus.file(PAPERS)).iter_batches(BATCH)).save(out.folder)
+    TitleIndex.build(batches(corpus.file(PAPERS), PAPERS.schema.names)).save(out.folder)
 
 
 @step("Find the own versions of {dataset}", version=4)
 def find_own_versions(
     out: Output, dataset: str, corpus: Artifact, titles: Artifact, queries: Artifact
 ) -> None:
-    batches = pq.ParquetFile(corpus.file(PAPERS)).iter_batches(BATCH, columns=["abstract"])
-    abstracts = (batch["abstract"] for batch in batches)
+    abstracts = (batch["abstract"] for batch in batches(corpus.file(PAPERS), ["abstract"]))
     out.write(OWN_VERSIONS, versions_of(queries.read(QUERIES), TitleIndex.load(titles.folder), abstracts))
 
 
