@@ -1,13 +1,20 @@
-"""Runs a local model. Each text has a call of its own, so a vector never depends on its batch."""
+"""Runs a local model. On a CPU each text has a call of its own, so a vector never depends on its batch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ideation_space_eval.encoding.pooling import Reading, unit
 from ideation_space_eval.encoding.spec import EncoderSpec, read_json
 from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.hardware import cores
+
+# By device. On a CPU, padding costs more than a batch saves, and PyTorch spreads one call over the cores.
+BATCH_SIZES = {"cpu": 1, "cuda": 32}
 
 
 class Int8Reader:
@@ -31,9 +38,12 @@ class Int8Reader:
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(self.max_tokens)
+        self.threads = ThreadPoolExecutor(cores())
 
-    def read(self, text: str, role: str) -> Reading:
-        prefix = self.spec.prefix(role)
+    def read(self, texts: Sequence[str], role: str) -> Iterator[Reading]:
+        return self.threads.map(partial(self._reading, self.spec.prefix(role)), texts)
+
+    def _reading(self, prefix: str, text: str) -> Reading:
         tokens = self.tokenizer.encode(prefix + text)
         ids = np.array([tokens.ids])
         states = self.session.run(None, {"ids": ids, "positions": np.arange(ids.size)[None]})[0][0]
@@ -60,17 +70,28 @@ class TorchReader:
             self.model.max_seq_length = spec.max_tokens
         self.max_tokens = self.model.max_seq_length
 
-    def read(self, text: str, role: str) -> Reading:
-        prefix = self.spec.prefix(role)
+    def read(self, texts: Sequence[str], role: str) -> Iterator[Reading]:
+        import torch
+
+        prefix, device = self.spec.prefix(role), self.model.device.type
         encode: Callable = self.model.encode_query if role == "query" else self.model.encode_document
-        output = encode(text, prompt=prefix, output_value=None, show_progress_bar=False)
+        with torch.autocast(device, torch.float16, enabled=self.spec.precision == "fp16"):
+            outputs = encode(
+                list(texts),
+                prompt=prefix,
+                batch_size=BATCH_SIZES[device],
+                output_value=None,
+                show_progress_bar=False,
+            )
+        return map(partial(self._reading, prefix), texts, outputs)
+
+    def _reading(self, prefix: str, text: str, output: dict[str, Any]) -> Reading:
         vector = unit(output["sentence_embedding"].float().cpu().numpy())
         if "token_embeddings" not in output:  # static embeddings, which cut nothing
             return Reading(vector, False, np.empty(0), np.empty(0))
-        states = output["token_embeddings"].float().cpu().numpy()
-        ends = np.array(self.model.tokenizer(prefix + text, return_offsets_mapping=True)["offset_mapping"])[
-            :, 1
-        ]
+        states = output["token_embeddings"][output["attention_mask"].bool()].float().cpu().numpy()
+        offsets = self.model.tokenizer(prefix + text, return_offsets_mapping=True)["offset_mapping"]
+        ends = np.array(offsets)[:, 1]
         return Reading(
             vector, len(ends) > len(states), states, np.append(ends[: len(states) - 1], 0) - len(prefix)
         )

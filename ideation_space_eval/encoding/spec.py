@@ -1,14 +1,14 @@
-"""Settles all that shapes an encoder's vectors without loading it, so that cached work needs no model."""
+"""Settles all that shapes an encoder's vectors, so that on a CPU cached work loads no model."""
 
 import json
-import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.config.systems import DEFAULT_MODEL, EncoderSettings
 from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.hardware import gpu
 from ideation_space_eval.plugins import Plugin
 from ideation_space_eval.workspace.files import content_digest
 
@@ -74,19 +74,26 @@ def _local_spec(settings: EncoderSettings) -> EncoderSpec:
     if not any((folder / name).exists() for name in ("config.json", "modules.json")):
         raise IdeationError(f"{folder} holds no model. Name a folder that `SentenceTransformer.save` wrote.")
     query_prompt, document_prompt = _prompts(folder, model)
-    device = "cpu" if settings.precision == "int8" else _device()
-    return EncoderSpec(
+    card = None if settings.precision == "int8" else gpu()
+    spec = EncoderSpec(
         model=folder.name if is_folder else model,
         revision=content_digest(folder) if is_folder else folder.name,
         query_prefix=query_prompt if settings.query_prefix is None else settings.query_prefix,
         document_prefix=document_prompt if settings.document_prefix is None else settings.document_prefix,
         separator=settings.separator,
-        precision=settings.precision or ("int8" if is_default and device == "cpu" else "fp32"),
-        device=device,
+        precision=settings.precision or ("int8" if is_default and not card else "fp32"),
+        device=card or "cpu",
         max_tokens=settings.max_tokens or (DEFAULT_MAX_TOKENS if is_default else None),
         pooling=settings.pooling or _pooling(folder),
         folder=folder,
     )
+    # A user's own model keeps its own arithmetic.
+    if card and not settings.precision and (is_default or settings in PRESETS.values()):
+        from ideation_space_eval.encoding.half import agrees_in_half
+
+        if agrees_in_half(spec):
+            return replace(spec, precision="fp16")
+    return spec
 
 
 def download(model: str, revision: str | None) -> Path:
@@ -144,11 +151,3 @@ def _pooling(folder: Path) -> str | None:
     ]
     mode = config.get("pooling_mode") or "+".join(modes)
     return mode if mode in ("mean", "cls") and config.get("include_prompt", True) else None
-
-
-def _device() -> str:
-    if not shutil.which("nvidia-smi"):  # spares a machine without a GPU the import of PyTorch
-        return "cpu"
-    import torch
-
-    return "cuda" if torch.cuda.is_available() else "cpu"
