@@ -2,7 +2,15 @@
 
 import os
 import shutil
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController, threadpool_limits
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 
 @cache
@@ -15,16 +23,27 @@ def gpu() -> str | None:
     return "cuda" if torch.cuda.is_available() else None
 
 
+@cache
 def cores() -> int:
     from joblib import cpu_count  # honours affinity and a container's quota, unlike os.cpu_count
 
     return int(cpu_count())
 
 
+def in_parallel(work: Callable[[Part], Result], parts: Iterable[Part]) -> list[Result]:
+    """A part on each core. BLAS's own threads are held back, as their sums round by the number of cores."""
+    with _blas().limit(limits=1), ThreadPoolExecutor(cores()) as threads:
+        return list(threads.map(work, parts))
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
 def keep_threads_to_quota() -> None:
     """BLAS, Arrow and PyTorch start a thread for every core in sight, however few a container may use."""
     import pyarrow as pa
-    from threadpoolctl import threadpool_limits
 
     if cores() < pa.cpu_count():  # Arrow's count already follows affinity and OMP_NUM_THREADS
         pa.set_cpu_count(cores())

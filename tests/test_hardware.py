@@ -2,6 +2,14 @@ import os
 import subprocess
 import sys
 
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ideation_space_eval import hardware
+from ideation_space_eval.encoding.heads import SHIPPED, Heads
+from ideation_space_eval.encoding.pooling import VIEWS
+from ideation_space_eval.retrieval.search import products
+
 COUNT_THREADS = """
 import numpy, pyarrow, threadpoolctl
 from ideation_space_eval.hardware import keep_threads_to_quota
@@ -14,3 +22,15 @@ print({pyarrow.cpu_count(), *(pool["num_threads"] for pool in threadpoolctl.thre
 def test_libraries_loaded_before_and_after_keep_to_the_quota():
     one_core = os.environ | {"LOKY_MAX_CPU_COUNT": "1"}  # joblib counts it as it does a container's quota
     assert subprocess.check_output([sys.executable, "-c", COUNT_THREADS], env=one_core, text=True) == "{1}\n"
+
+
+def test_vectors_and_scores_are_the_same_to_the_last_bit_on_any_number_of_cores(monkeypatch):
+    vectors = np.random.default_rng(0).normal(size=(5001, 384)).astype(np.float32)
+    results = []
+    for n in (1, 2, 3):
+        monkeypatch.setattr(hardware, "cores", lambda n=n: n)
+        with threadpool_limits(n):
+            method = Heads.load(SHIPPED).project(dict.fromkeys(VIEWS, vectors))["method"]
+            results.append(products(method[:37], method, None))
+    assert (results[0] == results[1]).all() and (results[0] == results[2]).all()
+    np.testing.assert_allclose(results[0], method[:37] @ method.T, atol=1e-5)

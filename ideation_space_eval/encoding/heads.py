@@ -18,6 +18,7 @@ from ideation_space_eval.encoding.pooling import VIEWS, unit
 from ideation_space_eval.encoding.spec import EncoderSpec
 from ideation_space_eval.encoding.vectors import new_matrix
 from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.hardware import in_parallel
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "heads.safetensors"
 # The untrained whole-text vector keeps its name, as `dense` and `best` still read it.
@@ -42,7 +43,8 @@ class Heads:
     training_ids: tuple[str, ...]
 
     def project(self, views: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-        return {output: unit(forward(self.weights, head, views)) for head, output in OUTPUTS.items()}
+        vectors = in_parallel(lambda head: unit(forward(self.weights, head, views)), OUTPUTS)
+        return dict(zip(OUTPUTS.values(), vectors, strict=True))
 
     def project_into(self, folder: Path, views: Mapping[str, np.ndarray]) -> None:
         """Writes a matrix per output, a block at a time, since a corpus's vectors may not fit in memory."""

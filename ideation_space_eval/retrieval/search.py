@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.encoding.pooling import unit
-from ideation_space_eval.hardware import gpu
+from ideation_space_eval.hardware import gpu, in_parallel
 from ideation_space_eval.retrieval.citations import CitationGraph
 from ideation_space_eval.retrieval.lexical import LexicalIndex
 from ideation_space_eval.rules import PriorWork
@@ -19,6 +19,7 @@ from ideation_space_eval.rules import PriorWork
 TRANSITIONS = {"problem_method": ("problem", "method"), "method_findings": ("method", "findings")}
 SCORES_PER_BLOCK = 64_000_000  # 256 MB
 QUERIES_PER_TILE, PAPERS_PER_TILE = 512, 32_768  # 64 MB
+PAPERS_PER_THREAD = 2048
 
 
 class Hits(NamedTuple):
@@ -51,11 +52,14 @@ def load_views(*folders: Path) -> dict[str, np.ndarray]:
 
 def products(queries: np.ndarray, papers: np.ndarray, device: str | None) -> np.ndarray:
     """Shape (queries, papers). It is fp32 on any device, since half precision would reorder close papers."""
-    if not device:
-        return queries @ papers.T
-    import torch
+    if device:
+        import torch
 
-    return (torch.tensor(queries, device=device) @ torch.tensor(papers, device=device).T).cpu().numpy()
+        return (torch.tensor(queries, device=device) @ torch.tensor(papers, device=device).T).cpu().numpy()
+    scores = np.empty((len(queries), len(papers)), np.float32)
+    parts = (slice(start, start + PAPERS_PER_THREAD) for start in range(0, len(papers), PAPERS_PER_THREAD))
+    in_parallel(lambda part: np.matmul(queries, papers[part].T, out=scores[:, part]), parts)
+    return scores
 
 
 @dataclass(frozen=True)
