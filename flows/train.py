@@ -24,6 +24,7 @@ from ideation_space_eval.tasks.train import (
     price_pairs,
     train_heads,
     train_models,
+    training_cutoff,
 )
 from ideation_space_eval.tasks.train_ranker import RANKER, train_ranker
 from ideation_space_eval.workspace.layout import Workspace
@@ -90,6 +91,8 @@ def train_best(workspace: str | None = None, out: str | None = None) -> Path:
                 for name, labels in config.labels.items()
                 if labels.files
             ],
+            [data.own_versions for data in truth.datasets.values()],
+            training_cutoff(truth, config.training),
             default_encoder(config, space.folder),
             config.training.seed,
         )

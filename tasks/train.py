@@ -45,10 +45,14 @@ HEADS = "heads.safetensors"
 Views = Mapping[str, Sequence[Artifact]]  # for the corpus and each dataset that is trained on
 
 
-def find_pairs(workspace: Workspace, truth: GroundTruth, settings: TrainingSettings) -> Artifact:
-    """Unless told otherwise, learns from nothing that is later than any submission still to be scored."""
-    chosen = [data for name, data in truth.datasets.items() if name in settings.submissions]
+def training_cutoff(truth: GroundTruth, settings: TrainingSettings) -> date | None:
+    """Unless told otherwise, nothing is learnt that is later than any submission still to be scored."""
     held_out = [data.queries for name, data in truth.datasets.items() if name not in settings.submissions]
+    return settings.cutoff or pc.min(read_all(held_out, QUERIES)["cutoff"]).as_py()
+
+
+def find_pairs(workspace: Workspace, truth: GroundTruth, settings: TrainingSettings) -> Artifact:
+    chosen = [data for name, data in truth.datasets.items() if name in settings.submissions]
     return mine(
         workspace,
         truth.corpus,
@@ -56,7 +60,7 @@ def find_pairs(workspace: Workspace, truth: GroundTruth, settings: TrainingSetti
         [data.own_versions for data in truth.datasets.values()],
         [data.queries for data in chosen],
         [data.candidates for data in chosen],
-        settings.cutoff or pc.min(read_all(held_out, QUERIES)["cutoff"]).as_py(),
+        training_cutoff(truth, settings),
         settings.min_shared,
         settings.max_years,
     )

@@ -1,7 +1,9 @@
-"""From submissions' references to the weights of `best`."""
+"""From reference lists to the weights of `best`."""
 
 from collections.abc import Sequence
+from datetime import date
 
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
@@ -11,46 +13,72 @@ from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.tables.ground_truth import CANDIDATES
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
-from ideation_space_eval.tables.sources import PAPERS
 from ideation_space_eval.tasks.queries import query_ids
 from ideation_space_eval.tasks.step import step
-from ideation_space_eval.training.ranker import HELD_OUT_EVERY, fit_ranker, grade, grades_by_query, lessons_of
+from ideation_space_eval.training.lessons import (
+    citing_papers,
+    papers_lessons,
+    submissions_grades,
+    submissions_lessons,
+)
+from ideation_space_eval.training.ranker import fit_ranker
 from ideation_space_eval.workspace.artifacts import Artifact, Output, read_all
 
 RANKER = "ranker.json.gz"
+FEWEST_SUBMISSIONS = 5
 
 
-@step("Fit the ranker")
+@step("Fit the ranker", version=2)
 def train_ranker(
     out: Output,
     datasets: Sequence[Indexes],
     candidates: Sequence[Artifact],
     label_files: Sequence[Artifact],
+    all_own_versions: Sequence[Artifact],
+    cutoff: date | None,
     encoder: EncoderSpec,
     seed: int,
 ) -> None:
-    """Submissions that a label file judges are kept for evaluation, as such labels are scarce."""
-    cited = read_all(candidates, CANDIDATES)
-    for labels in label_files:
-        judged = pq.ParquetFile(labels.folder / "labels.parquet").read(["query_id"])["query_id"]
-        cited = cited.filter(pc.invert(pc.is_in(cited["query_id"], judged)))
-    papers = datasets[0].corpus.read(PAPERS, ["paper_id", "title", "abstract"])
-    grades = grades_by_query(cited, grade(cited), papers["paper_id"])
-    if len(grades) < HELD_OUT_EVERY:
+    """Learns from these datasets, and from the corpus's citing papers up to `cutoff`."""
+    search = datasets[0].search()
+    assert search.graph
+    papers = search.papers
+    grades = submissions_grades(_unjudged(read_all(candidates, CANDIDATES), label_files), papers["paper_id"])
+    if len(grades) < FEWEST_SUBMISSIONS:
         raise IdeationError(
             f"Only {len(grades)} submissions have resolved references and no labels from a file. Name more "
             "as `submissions` under [training]: a ranker needs some hundreds."
         )
     lessons = []
     for indexes in datasets:
-        lessons += lessons_of(indexes.search(), query_ids(indexes.queries), grades)
+        lessons += submissions_lessons(indexes.search(), query_ids(indexes.queries), grades)
+    versions = read_all(all_own_versions, OWN_VERSIONS)
+    citing = citing_papers(search, cutoff, versions["doc_id"], seed)
     queries, documents = (TextEncoder(out.workspace, encoder, role, True) for role in ("query", "document"))
     ranker = fit_ranker(
-        lessons, queries.cached, lambda rows: documents.cached(input_texts(papers.take(rows))), seed
+        papers_lessons(search, citing),
+        lessons,
+        search.graph,
+        queries.cached,
+        lambda rows: documents.cached(input_texts(papers.take(rows))),
+        seed,
     )
-    is_fitted = pc.field("query_id").isin(list(grades))
-    versions = read_all([indexes.own_versions for indexes in datasets], OWN_VERSIONS).filter(is_fitted)
-    latest = pc.max(read_all([indexes.queries for indexes in datasets], QUERIES)["cutoff"]).as_py()
-    ranker.trained_on = f"the references of {len(grades):,} submissions" + f" up to {latest}" * bool(latest)
-    ranker.training_ids = tuple(sorted({*grades, *versions["doc_id"].to_pylist()}))
+    deadlines = read_all([indexes.queries for indexes in datasets], QUERIES)["cutoff"]
+    ranker.trained_on = f"the references of {len(grades):,} submissions and {len(citing):,} papers"
+    if latest := pc.max(
+        pa.chunked_array([*deadlines.chunks, *papers["published"].take(citing).chunks])
+    ).as_py():
+        ranker.trained_on += f" up to {latest}"
+    own = versions.filter(pc.field("query_id").isin(list(grades)))["doc_id"]
+    ranker.training_ids = tuple(
+        sorted({*grades, *own.to_pylist(), *papers["paper_id"].take(citing).to_pylist()})
+    )
     ranker.save(out.folder / RANKER)
+
+
+def _unjudged(cited: pa.Table, label_files: Sequence[Artifact]) -> pa.Table:
+    """Submissions that a label file judges are kept for evaluation, as such labels are scarce."""
+    for labels in label_files:
+        judged = pq.ParquetFile(labels.folder / "labels.parquet").read(["query_id"])["query_id"]
+        cited = cited.filter(pc.invert(pc.is_in(cited["query_id"], judged)))
+    return cited

@@ -25,7 +25,7 @@ DEPTHS = {
 }
 # Raw BM25 scores depend on the corpus and on the query's length, so these count only as shares.
 UNSCALED = ("words", "pairs", "titles", "title_pairs", "query_title", "feedback", "wide_feedback")
-# In years. Finer steps would let the trees tell a date known to the day from one known to the year.
+# In years. Finer steps would let the ranker tell a date known to the day from one known to the year.
 AGE_STEPS = (0.25, 0.5, 1, 2, 3, 5, 8)
 
 
@@ -33,10 +33,13 @@ class Candidates(NamedTuple):
     papers: np.ndarray  # positions in the corpus
     features: dict[str, np.ndarray]
 
+    def take(self, rows: np.ndarray) -> "Candidates":
+        return Candidates(self.papers[rows], {name: values[rows] for name, values in self.features.items()})
+
     def matrix(self, names: Sequence[str]) -> np.ndarray:
-        """Without a citation graph its features are NaN, which the trees were taught to do without."""
+        """Without a citation graph its features are NaN, which the ranker was taught to do without."""
         unknown = np.full(len(self.papers), np.nan, np.float32)
-        return np.column_stack([self.features.get(name, unknown) for name in names]).astype(np.float32)
+        return np.column_stack([self.features.get(name, unknown) for name in names])
 
 
 class Gatherer:
@@ -69,7 +72,7 @@ class Gatherer:
         if search.graph and cited:
             latest = search.graph.voters(graph_end, own)[-1]
             features["time_to_be_cited"] = self._steps(self.years[latest] - self.years[papers])
-        return Candidates(papers, features)
+        return Candidates(papers, {name: values.astype(np.float32) for name, values in features.items()})
 
     def _top(self, scores: np.ndarray, row: int, k: int) -> np.ndarray:
         # A score of 0 is no evidence, and would tie half the corpus.

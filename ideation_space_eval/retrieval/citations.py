@@ -10,6 +10,7 @@ from scipy import sparse
 WIDE, FAR = 60, 400  # citing papers whose reference lists vote
 SEEDS = 20
 SHARPNESS = 4  # a voter half as similar to the query has a sixteenth of the say
+COSINE_SHARPNESS = 20  # one whose cosine is 0.1 lower has a seventh
 
 
 class CitationGraph:
@@ -57,6 +58,11 @@ class CitationGraph:
             "cited": counts / len(voters),
             "cited_lately": self.counts(end, own, int(lately[0])) / len(lately),
         }
+
+    def votes_of_closest(self, voters: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+        """Each paper's share of the votes, where the vectors and not the words say who is like the query."""
+        closest = np.argsort(-cosines, kind="stable")[:FAR]
+        return self._votes(voters[closest], _shares(np.exp(COSINE_SHARPNESS * cosines[closest])))
 
     def _votes(self, voters: np.ndarray, say: np.ndarray) -> np.ndarray:
         return say @ self.references[voters]

@@ -1,22 +1,24 @@
-"""`best`: trees rank the candidates on words and citations, and closeness of the vectors then corrects them.
+"""`best`: a network ranks the candidates on words and citations, and the vectors then correct it.
 
 The two stages are fitted apart, so the first also works alone, and training encodes few papers.
 """
 
 import gzip
 import zlib
-from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, RootModel, ValidationError
 
-from ideation_space_eval.encoding.pooling import VIEWS, unit
+from ideation_space_eval.encoding.pooling import VIEWS
 from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.hardware import in_parallel
 from ideation_space_eval.progress import progress
 from ideation_space_eval.retrieval.candidates import Candidates, Gatherer
+from ideation_space_eval.retrieval.closeness import closeness
+from ideation_space_eval.retrieval.network import Network
 from ideation_space_eval.retrieval.search import Hits, Search
 
 if TYPE_CHECKING:
@@ -24,47 +26,65 @@ if TYPE_CHECKING:
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "ranker.json.gz"
 DENSE_CANDIDATES = 200
-CENTRE = 10  # the first stage's best papers, whose mean vector restates the query
 
 
-def closeness(
-    query: Mapping[str, np.ndarray], papers: Mapping[str, np.ndarray], scores: np.ndarray
-) -> np.ndarray:
-    """Shape (papers, views + 1): the cosine to the query in each view, and to the centre of the best."""
-    centre = unit(papers["whole"][np.argsort(-scores, kind="stable")[:CENTRE]].sum(0))
-    return np.column_stack([*(papers[view] @ query[view] for view in VIEWS), papers["whole"] @ centre])
+class Trees(RootModel[str]):
+    """The first stage of a ranker that release 0.1 trained, in LightGBM's text format."""
+
+    def scores(self, candidates: Candidates) -> np.ndarray:
+        features = candidates.matrix(self._booster.feature_name())
+        return np.asarray(self._booster.predict(features, raw_score=True, num_threads=1))
+
+    @cached_property
+    def _booster(self) -> "Booster":
+        from lightgbm import Booster
+
+        return Booster(model_str=self.root)
 
 
 class Ranker(BaseModel):
-    trees: str  # in LightGBM's text format
-    closeness_weights: tuple[float, ...] = ()
+    first_stage: Network | Trees = Field(validation_alias=AliasChoices("first_stage", "trees"))
+    closeness_weights: tuple[float, ...] = ()  # for the first columns of `closeness`
     trained_on: str = ""
     training_ids: tuple[str, ...] = ()
 
     def rank(self, search: Search, k: int) -> list[Hits]:
-        gatherer = Gatherer(search)
-        dense = search.top("whole", DENSE_CANDIDATES) if search.paper_views else []
-        found = []
+        gatherer, found = Gatherer(search), {}
         with progress("ranking", len(search.texts)) as advance:
-            for row, end in enumerate(search.prior_work.ends):
-                words = gatherer.words(row)
-                filler = search.best(search.masked(words["lexical"].copy(), row), k)  # so the list is full
-                also = [hits.papers for hits in (filler, *dense[row : row + 1])]
-                candidates = gatherer.candidates(row, words, end, also)
-                scores = self.first_scores(candidates)
-                if dense:
-                    query = {view: search.query_views[view][row] for view in VIEWS}
-                    papers = {view: search.paper_views[view][candidates.papers] for view in VIEWS}
-                    scores += closeness(query, papers, scores) @ self.closeness_weights
-                found.append(search.ordered(candidates.papers, scores, k))
-                advance(1)
-        return found
 
-    def first_scores(self, candidates: Candidates) -> np.ndarray:
-        if not len(candidates.papers):
-            return np.zeros(0)
-        features = candidates.matrix(self._booster.feature_name())
-        return np.asarray(self._booster.predict(features, raw_score=True, num_threads=1))
+            def rank_one(query: tuple[int, np.ndarray | None]) -> None:
+                found[query[0]] = self._rank_one(gatherer, *query, k)
+                advance(1)
+
+            for rows, end in search.blocks():
+                cosines = search.scores("whole", rows, end) if search.paper_views else [None] * len(rows)
+                in_parallel(rank_one, zip(rows.tolist(), cosines, strict=True))
+        return [found[row] for row in range(len(search.texts))]
+
+    def _rank_one(self, gatherer: Gatherer, row: int, cosines: np.ndarray | None, k: int) -> Hits:
+        search, words = gatherer.search, gatherer.words(row)
+        # The best k by words are always among the candidates, so that the list is full.
+        also = [search.best(search.masked(words["lexical"].copy(), row), k).papers]
+        if not len(also[0]):
+            return Hits(also[0], np.zeros(0))
+        if cosines is not None:
+            also.append(search.best(search.masked(cosines, row), DENSE_CANDIDATES).papers)
+        candidates = gatherer.candidates(row, words, search.prior_work.ends[row], also)
+        scores = self.first_stage.scores(candidates)
+        if cosines is not None:
+            scores = scores + self._correction(search, row, candidates.papers, scores, cosines)
+        return search.ordered(candidates.papers, scores, k)
+
+    def _correction(
+        self, search: Search, row: int, papers: np.ndarray, scores: np.ndarray, cosines: np.ndarray
+    ) -> np.ndarray:
+        votes = np.zeros(len(papers))
+        if search.graph:
+            voters = search.graph.voters(search.prior_work.ends[row], search.prior_work.own[row])
+            votes = search.graph.votes_of_closest(voters, cosines[voters])[papers]
+        query = {view: search.query_views[view][row] for view in VIEWS}
+        columns = closeness(query, {view: search.paper_views[view][papers] for view in VIEWS}, scores, votes)
+        return columns[:, : len(self.closeness_weights)] @ self.closeness_weights
 
     def save(self, path: Path) -> None:
         path.write_bytes(gzip.compress(self.model_dump_json().encode(), mtime=0))
@@ -75,9 +95,3 @@ class Ranker(BaseModel):
             return cls.model_validate_json(gzip.decompress(path.read_bytes()))
         except (OSError, EOFError, zlib.error, ValidationError):
             raise IdeationError(f"{path} holds no ranker. `ideation train --ranker` writes one.") from None
-
-    @cached_property
-    def _booster(self) -> "Booster":
-        from lightgbm import Booster  # slow to import, and a cached run needs only the record above
-
-        return Booster(model_str=self.trees)

@@ -1,9 +1,11 @@
 import csv
+import gzip
 import json
 import lzma
 from dataclasses import replace
 from datetime import date
 
+import lightgbm
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -11,6 +13,7 @@ import pytest
 from ideation_space_eval.encoding.encoder import input_texts
 from ideation_space_eval.encoding.pooling import VIEWS, unit
 from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.retrieval.candidates import Gatherer
 from ideation_space_eval.retrieval.citations import CitationGraph
 from ideation_space_eval.retrieval.lexical import LexicalIndex, terms_of
 from ideation_space_eval.retrieval.methods import most_cited
@@ -19,6 +22,7 @@ from ideation_space_eval.retrieval.search import Search
 from ideation_space_eval.retrieval.words import TERM_INDEXES
 from ideation_space_eval.rules import PriorWork
 from ideation_space_eval.tables.sources import PAPERS
+from ideation_space_eval.training.lessons import citing_papers, papers_lessons
 from tests.sample import SAMPLE, sample_rows
 
 END, OWN = 120, 110
@@ -68,20 +72,48 @@ def test_an_empty_graph_is_no_graph_and_the_list_is_still_full():
 @pytest.mark.parametrize(("text", "end", "length"), [("", END, 30), ("zzz", END, 30), ("graph", 0, 0)])
 def test_odd_queries_get_what_prior_work_there_is(text, end, length):
     search = replace(
-        with_edges(EDGES), texts=[text], prior_work=PriorWork(np.array([end]), [np.array([], int)])
+        with_vectors(with_edges(EDGES), 0),
+        texts=[text],
+        prior_work=PriorWork(np.array([end]), [np.array([], int)]),
     )
     papers, scores = ranking(RANKER.rank, search, 30)
     assert len(papers) == length and np.isfinite(scores).all()
 
 
-def test_a_close_vector_lifts_the_paper_that_the_words_rank_last():
-    last = ranking(RANKER.rank, SEARCH)[0][-1]
+def with_vectors(search, query):
     vectors = unit(np.random.default_rng(0).normal(size=(len(CORPUS), 384))).astype(np.float32)
     views = {
         "paper_views": dict.fromkeys(VIEWS, vectors),
-        "query_views": dict.fromkeys(VIEWS, vectors[[last]]),
+        "query_views": dict.fromkeys(VIEWS, vectors[[query]]),
     }
-    assert ranking(RANKER.rank, replace(SEARCH, **views))[0].index(last) < END // 2
+    return replace(search, **views)
+
+
+def test_a_close_vector_lifts_the_paper_that_the_words_rank_last():
+    last = ranking(RANKER.rank, SEARCH)[0][-1]
+    assert ranking(RANKER.rank, with_vectors(SEARCH, last))[0].index(last) < END // 2
+
+
+@pytest.mark.parametrize(("voter", "counts"), [(100, True), (OWN, False), (END, False)])
+def test_the_closest_vector_votes_only_if_it_is_prior_work(voter, counts):
+    honest = [edge for edge in EDGES if edge[0] != IDS[voter]]
+    without, voted = (
+        ranking(RANKER.rank, with_vectors(with_edges(edges), voter))
+        for edges in (honest, [*honest, (IDS[voter], IDS[0])])
+    )
+    assert voted[0].index(0) < without[0].index(0) if counts else voted == without
+
+
+def test_a_ranker_of_release_0_1_still_ranks_by_its_trees(tmp_path):
+    ranks = np.arange(200.0)[:, None]
+    rows = lightgbm.Dataset(ranks, ranks[:, 0] >= 100, feature_name=["lexical_rank"])
+    trees = lightgbm.train({"num_iterations": 1, "verbose": -1}, rows).model_to_string()
+    stored = {"trees": trees, "closeness_weights": [0.001, 0, 0, 0, 0], "training_ids": ["a"]}
+    (tmp_path / "old.gz").write_bytes(gzip.compress(json.dumps(stored).encode()))
+    ranker = Ranker.load(tmp_path / "old.gz")
+    worst_by_words = Gatherer(SEARCH).words(0)["lexical"].argsort()[:40].tolist()
+    assert ranking(ranker.rank, with_vectors(SEARCH, 0))[0][0] in worst_by_words
+    assert ranker.training_ids == ("a",)
 
 
 def test_the_first_to_use_a_phrase_gets_most_of_the_credit_for_it():
@@ -104,5 +136,19 @@ def test_shipped_weights_saw_no_test_year_and_no_model_labelled_submission(share
 
     with (shared / "labels/model-labelled.csv").open() as file:
         labelled = {row["query_id"] for row in csv.DictReader(file)}
-    fitted = {name for name in RANKER.training_ids if ":" not in name}  # the rest are their own versions
+    fitted = {name for name in RANKER.training_ids if ":" not in name}  # the rest are papers
     assert fitted == (ids(2023) | ids(2024)) - labelled
+    assert RANKER.trained_on.rpartition(" ")[2] <= "2024-10-01"
+
+
+def test_a_citing_paper_is_taught_its_references_and_cannot_vote_for_them():
+    search = with_edges(EDGES)
+    cutoff, barred = ROWS[END]["published"], pa.chunked_array([[IDS[OWN]]])
+    citing = citing_papers(search, cutoff, barred, seed=0)
+    expected = {IDS.index(paper) for paper, _ in EDGES if ROWS[IDS.index(paper)]["published"] <= cutoff}
+    assert set(citing) == expected - {OWN}
+    paper = citing.max()
+    others = with_edges([edge for edge in EDGES if edge[0] != IDS[paper]])
+    (lesson,), (blind,) = (papers_lessons(graph, np.array([paper])) for graph in (search, others))
+    assert {IDS[cited] for cited in lesson.grades} == {b for a, b in EDGES if a == IDS[paper]}
+    np.testing.assert_equal(lesson.variants[0].features, blind.variants[0].features)
