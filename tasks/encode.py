@@ -1,17 +1,21 @@
 """Vectors for the corpus or for a dataset's queries, as matrices in the order of their rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.encoding.encoder import VERSION, TextEncoder, input_texts
 from ideation_space_eval.encoding.heads import Heads
-from ideation_space_eval.encoding.roles import FACETS, facet_texts
+from ideation_space_eval.encoding.roles import FACETS, facet_columns
 from ideation_space_eval.encoding.spec import EncoderSpec
+from ideation_space_eval.encoding.stored import StoredTexts, batches
+from ideation_space_eval.encoding.tokens import batched
 from ideation_space_eval.retrieval.search import load_views
 from ideation_space_eval.retrieval.systems import System
 from ideation_space_eval.tables.accounting import NOTICES
@@ -25,6 +29,7 @@ from ideation_space_eval.workspace.layout import Workspace
 
 CORPUS = "the corpus"
 TEXTS_PER_SHARD = 2_000
+TEXTS_IN_FLIGHT = 500_000  # a cluster's scheduler holds all that it is given
 
 
 def views_of(workspace: Workspace, system: System, name: str, source: Artifact) -> list[Artifact]:
@@ -50,47 +55,56 @@ def encode(
 ) -> None:
     encoder = TextEncoder(out.workspace, spec, _role(source), pools_facets)
     paths = [out.folder / f"{view}.npy" for view in encoder.views]
-    facts = _save(encoder, input_texts(_rows(source), input), paths)
+    facts = _save(encoder, StoredTexts.of_input(_file(source), input), paths)
     out.write(NOTICES, [{"notice": f"{spec.model} on {name} ({input}): {fact}."} for fact in facts])
 
 
-@step("Split {name} into facets")
+@step("Split {name} into facets", version=2)
 def decompose(out: Output, name: str, source: Artifact, rewriter: LlmSettings | None) -> None:
-    rows = _rows(source)
-    texts = input_texts(rows)
-    rewrites: Sequence[list[str] | None] = [None] * len(texts)
-    if rewriter:
-        from ideation_space_eval.encoding.rewrite import rewrite_facets
-        from ideation_space_eval.llm.ask import Llm
+    """The rows are in the order of `source`, and not sorted, so that they are written as they are made."""
+    rewrites = iter(_rewrite(out, name, source, rewriter) if rewriter else ())
+    is_corpus = _role(source) == "document"
+    about = ["paper_id"] if is_corpus else ["query_id", "kind", "dataset"]
+    schema = FACET_TEXTS.schema
+    with pq.ParquetWriter(out.folder / source.file(FACET_TEXTS).name, schema, compression="zstd") as writer:
+        for rows in batches(_file(source), [*about, "title", "abstract"]):
+            columns = facet_columns(input_texts(rows)) | {
+                "item_id": rows[about[0]],
+                "kind": pa.repeat("paper", len(rows)) if is_corpus else rows["kind"],
+                "dataset": pa.repeat("", len(rows)) if is_corpus else rows["dataset"],
+                "split_by": pa.repeat("sentence roles", len(rows)),
+            }
+            if rewriter:
+                rewritten = [
+                    [*texts, rewriter.model] if texts else None for texts in islice(rewrites, len(rows))
+                ]
+                for at, column in enumerate([*FACETS, "split_by"]):
+                    preferred = pa.array([row and row[at] for row in rewritten], pa.string())
+                    columns[column] = pc.coalesce(preferred, columns[column])
+            writer.write(pa.table(columns, schema))
 
-        rewrites = rewrite_facets(Llm(rewriter, out.workspace.raw), texts)
-        if failed := rewrites.count(None):
-            notice = f"{rewriter.model} could not rewrite {failed:,} texts of {name}, split by role instead."
-            out.write(NOTICES, [{"notice": notice}])
-    facets = [rewrite or facet_texts(text) for rewrite, text in zip(rewrites, texts, strict=True)]
-    columns = dict(zip(FACETS, zip(*facets, strict=True), strict=True))
-    columns["split_by"] = tuple(
-        rewriter.model if rewriter and rewrite else "sentence roles" for rewrite in rewrites
-    )
-    if _role(source) == "document":
-        out.write(FACET_TEXTS, {**columns, "item_id": rows["paper_id"]}, kind="paper", dataset="")
-    else:
-        about = {"item_id": rows["query_id"], "kind": rows["kind"], "dataset": rows["dataset"]}
-        out.write(FACET_TEXTS, {**columns, **about})
+
+def _rewrite(out: Output, name: str, source: Artifact, rewriter: LlmSettings) -> Sequence[list[str] | None]:
+    """All at once, so that the whole bill is held against the cap before any of it is spent."""
+    from ideation_space_eval.encoding.rewrite import rewrite_facets
+    from ideation_space_eval.llm.ask import Llm
+
+    rewrites = rewrite_facets(Llm(rewriter, out.workspace.raw), list(StoredTexts.of_input(_file(source))))
+    if failed := rewrites.count(None):
+        notice = f"{rewriter.model} could not rewrite {failed:,} texts of {name}, split by role instead."
+        out.write(NOTICES, [{"notice": notice}])
+    return rewrites
 
 
 @step("Encode the facet texts of {name}", VERSION)
 def encode_facets(
     out: Output, name: str, source: Artifact, texts: Artifact, specs: Sequence[EncoderSpec]
 ) -> None:
-    ids = _rows(source)["paper_id" if _role(source) == "document" else "query_id"]
-    rows = texts.read(FACET_TEXTS)
-    rows = rows.take(pc.index_in(ids, rows["item_id"]))
     notices = []
     for facet, spec in zip(FACETS, specs, strict=True):
         facts = _save(
             TextEncoder(out.workspace, spec, _role(source)),
-            rows[facet].to_pylist(),
+            StoredTexts.of_column(texts.file(FACET_TEXTS), facet),
             [out.folder / f"{facet}.npy"],
         )
         notices += [{"notice": f"{spec.model} on {name} ({facet}): {fact}."} for fact in facts]
@@ -102,14 +116,12 @@ def project(out: Output, name: str, views: Sequence[Artifact], heads: Path) -> N
     Heads.load(heads).project_into(out.folder, load_views(*(artifact.folder for artifact in views)))
 
 
-def _save(encoder: TextEncoder, texts: Sequence[str], paths: Sequence[Path]) -> list[str]:
+def _save(encoder: TextEncoder, texts: Iterable[str], paths: Sequence[Path]) -> list[str]:
     # Only local models go to a cluster: an endpoint's spending is capped in one process.
     if (cluster := encoder.workspace.cluster) and encoder.spec.folder:
-        missing = encoder.cache.missing(texts)
-        shards = [
-            missing[start : start + TEXTS_PER_SHARD] for start in range(0, len(missing), TEXTS_PER_SHARD)
-        ]
-        spread(cluster, partial(encoder.cache.add, encode=encoder.encode), shards)
+        for wave in batched(texts, TEXTS_IN_FLIGHT):
+            shards = list(batched(encoder.cache.missing(wave), TEXTS_PER_SHARD))
+            spread(cluster, partial(encoder.cache.add, encode=encoder.encode), shards)
     return encoder.save(texts, paths)
 
 
@@ -117,9 +129,5 @@ def _role(source: Artifact) -> str:
     return "document" if source.file(PAPERS).exists() else "query"
 
 
-def _rows(source: Artifact) -> pa.Table:
-    return (
-        source.read(PAPERS, ["paper_id", "title", "abstract"])
-        if _role(source) == "document"
-        else source.read(QUERIES)
-    )
+def _file(source: Artifact) -> Path:
+    return source.file(PAPERS if _role(source) == "document" else QUERIES)

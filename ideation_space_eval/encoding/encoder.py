@@ -1,18 +1,18 @@
 """Texts to unit vectors, whatever is behind the encoder, through the vector cache."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from ideation_space_eval.encoding.pooling import VIEWS, pool_views, unit
+from ideation_space_eval.encoding.pooling import VIEWS, Reading, pool_views, unit
 from ideation_space_eval.encoding.readers import Int8Reader, TorchReader
 from ideation_space_eval.encoding.roles import WEIGHTS, paper_text
 from ideation_space_eval.encoding.spec import EncoderSpec
-from ideation_space_eval.encoding.vectors import VectorCache, new_matrix
+from ideation_space_eval.encoding.vectors import VectorCache, new_matrix, text_key
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.plugins import Encoder
 from ideation_space_eval.workspace.artifacts import key_of
@@ -22,7 +22,7 @@ INPUTS = ("both", "title", "abstract")
 VERSION = 1  # raise it whenever the same text and spec would give another vector
 
 
-def input_texts(rows: pa.Table, input: str = "both") -> list[str]:
+def input_texts(rows: pa.Table | pa.RecordBatch, input: str = "both") -> list[str]:
     """What a system reads of each paper or query. A blank abstract gives way to the title."""
     pairs = zip(rows["title"].to_pylist(), rows["abstract"].to_pylist(), strict=True)
     if input == "both":
@@ -46,37 +46,47 @@ class TextEncoder:
         key = key_of([VERSION, self.spec, self.role, self.pools_facets and WEIGHTS])
         return VectorCache(self.workspace.vectors / key)
 
-    def save(self, texts: Sequence[str], paths: Sequence[Path]) -> list[str]:
+    def save(self, texts: Iterable[str], paths: Sequence[Path]) -> list[str]:
         """Writes a (texts, dimensions) matrix per view, encoding only new texts. Returns facts to report."""
-        self.cache.add(self.cache.missing(texts), self.encode)
+        keys = self._add_new(texts)
         matrices: list[np.memmap] = []
         n_cut = n_zero = 0
-        for positions, vectors, is_cut in self.cache.gather(texts):
-            shape = (len(texts), vectors.shape[2])
+        for positions, vectors, is_cut in self.cache.gather(keys):
+            shape = (len(keys), vectors.shape[2])
             matrices = matrices or [new_matrix(path, shape) for path in paths]
             for view, matrix in enumerate(matrices):
                 matrix[positions] = vectors[:, view]
             n_cut += is_cut.sum()
             n_zero += (~vectors[:, 0].any(1)).sum()
         facts = (
-            [f"{n_zero:,} of {len(texts):,} texts have a zero vector, and so similarity 0"] if n_zero else []
+            [f"{n_zero:,} of {len(keys):,} texts have a zero vector, and so similarity 0"] if n_zero else []
         )
         if n_cut:
             limit = self.spec.max_tokens or self.reader.max_tokens
-            facts.append(f"{n_cut:,} of {len(texts):,} texts cut at {limit} tokens")
+            facts.append(f"{n_cut:,} of {len(keys):,} texts cut at {limit} tokens")
         return facts
 
     def cached(self, texts: Sequence[str]) -> np.ndarray:
         """Shape (texts, views, dimensions), in memory, encoding only new texts."""
-        self.cache.add(self.cache.missing(texts), self.encode)
-        positions, vectors, _ = map(np.concatenate, zip(*self.cache.gather(texts), strict=True))
+        found = self.cache.gather(self._add_new(texts))
+        positions, vectors, _ = map(np.concatenate, zip(*found, strict=True))
         return vectors[np.argsort(positions)]
+
+    def _add_new(self, texts: Iterable[str]) -> list[bytes]:
+        """Returns every text's key. The texts are gone through twice, so that they need not be held."""
+        assert not isinstance(texts, Iterator)
+        keys = list(map(text_key, texts))
+        is_new = self.cache.lacks(keys)
+        if total := sum(is_new):
+            self.cache.add(compress(texts, is_new), self.encode, total)
+        return keys
 
     def encode(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Vectors of shape (texts, views, dimensions), and whether each text was cut."""
         texts = [text.replace("\n", self.spec.separator) for text in texts]
         if self.spec.folder:
-            vectors, is_cut = map(np.array, zip(*self._threads.map(self._read, texts), strict=True))
+            pooled = map(self._pooled, texts, self.reader.read(texts, self.role))
+            vectors, is_cut = map(np.array, zip(*pooled, strict=True))
         else:
             vectors = np.asarray(
                 self._outside.encode([self.spec.prefix(self.role) + text for text in texts]), np.float32
@@ -103,13 +113,6 @@ class TextEncoder:
         return Int8Reader(self.spec, self.spec.folder, graph)
 
     @cached_property
-    def _threads(self) -> ThreadPoolExecutor:
-        from joblib import cpu_count  # honours affinity and container quotas, unlike os.cpu_count
-
-        # PyTorch spreads one call over the cores itself.
-        return ThreadPoolExecutor(cpu_count() if isinstance(self.reader, Int8Reader) else 1)
-
-    @cached_property
     def _outside(self) -> Encoder:
         if self.spec.plugin:
             return self.spec.plugin.encoder(self.role, self.spec.prefix(self.role))
@@ -120,6 +123,5 @@ class TextEncoder:
             self.spec.model, self.spec.endpoint.base_url, self.spec.endpoint, self.workspace.raw
         )
 
-    def _read(self, text: str) -> tuple[np.ndarray, bool]:
-        reading = self.reader.read(text, self.role)
+    def _pooled(self, text: str, reading: Reading) -> tuple[np.ndarray, bool]:
         return pool_views(text, reading) if self.pools_facets else reading.vector[None], reading.is_cut

@@ -2,12 +2,14 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from ideation_space_eval.encoding.tokens import batched
 from ideation_space_eval.progress import progress
 from ideation_space_eval.workspace.files import atomic, digest, reserve
 
@@ -35,17 +37,24 @@ class VectorCache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def missing(self, texts: Sequence[str]) -> list[str]:
-        stored = {key for shard in self._shards() for key in shard["key"].to_pylist()}
-        return [text for text in dict.fromkeys(texts) if text_key(text) not in stored]
+    def lacks(self, keys: Sequence[bytes]) -> list[bool]:
+        """Whether each key is still to be added. One that repeats is so only the first time."""
+        seen = {key for shard in self._shards() for key in shard["key"].to_pylist()}
+        is_new = []
+        for key in keys:
+            is_new.append(key not in seen)
+            seen.add(key)
+        return is_new
 
-    def add(self, texts: Sequence[str], encode: Encode) -> None:
+    def missing(self, texts: Sequence[str]) -> list[str]:
+        return list(compress(texts, self.lacks(list(map(text_key, texts)))))
+
+    def add(self, texts: Iterable[str], encode: Encode, total: int | None = None) -> None:
         batches = []
         saved = time.monotonic()
-        with progress("encoding", len(texts)) as advance:
+        with progress("encoding", total) as advance:
             try:
-                for start in range(0, len(texts), TEXTS_PER_CALL):
-                    chunk = texts[start : start + TEXTS_PER_CALL]
+                for chunk in batched(texts, TEXTS_PER_CALL):
                     vectors, is_cut = encode(chunk)
                     columns = {
                         "key": pa.array(map(text_key, chunk), pa.binary(16)),
@@ -60,14 +69,14 @@ class VectorCache:
             finally:
                 self._save(batches)
 
-    def gather(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Shard by shard: positions in `texts`, their vectors, and whether each was cut."""
+    def gather(self, keys: Sequence[bytes]) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Shard by shard: positions in `keys`, their vectors, and whether each text was cut."""
         wanted: dict[bytes, list[int]] = {}
-        for position, text in enumerate(texts):
-            wanted.setdefault(text_key(text), []).append(position)
+        for position, key in enumerate(keys):
+            wanted.setdefault(key, []).append(position)
         for shard in self._shards():
-            keys = shard["key"].to_pylist()
-            found = [(row, position) for row, key in enumerate(keys) for position in wanted.pop(key, ())]
+            stored = shard["key"].to_pylist()
+            found = [(row, position) for row, key in enumerate(stored) for position in wanted.pop(key, ())]
             if found:
                 rows, positions = np.array(found).T
                 is_cut = shard["is_cut"].to_numpy(zero_copy_only=False)
