@@ -56,7 +56,7 @@ def products(queries: np.ndarray, papers: np.ndarray, device: str | None) -> np.
         import torch
 
         return (torch.tensor(queries, device=device) @ torch.tensor(papers, device=device).T).cpu().numpy()
-    scores = np.empty((len(queries), len(papers)), np.float32)
+    scores = np.empty((len(queries), len(papers)), np.result_type(queries, papers))
     parts = (slice(start, start + PAPERS_PER_THREAD) for start in range(0, len(papers), PAPERS_PER_THREAD))
     in_parallel(lambda part: np.matmul(queries, papers[part].T, out=scores[:, part]), parts)
     return scores
