@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ideation_space_eval.config import Config, load_config
+from ideation_space_eval.hardware import keep_threads_to_quota
 from ideation_space_eval.tasks.llm import record_spending
 from ideation_space_eval.tasks.notices import record_notice
 from ideation_space_eval.tasks.publish import publish
@@ -14,6 +15,7 @@ from ideation_space_eval.workspace.layout import Workspace
 
 @contextmanager
 def opened(folder: str | None) -> Iterator[tuple[Workspace, Config]]:
+    keep_threads_to_quota()
     workspace = Workspace.open(folder)
     with workspace.locked():
         remove_unfinished(workspace)

@@ -22,7 +22,7 @@ class EncoderSettings(Section):
     model: Model = Field(DEFAULT_MODEL, description="A sentence-transformers model, by name or folder.")
     revision: str | None = Field(None, description="The model's commit, branch or tag.")
     precision: Literal["int8", "fp32"] | None = Field(
-        None, description="int8 for the default model, and the model's own arithmetic for any other."
+        None, description="Unless told: int8 for the default model, or fp16 on a GPU; else the model's own."
     )
     max_tokens: PositiveInt | None = Field(
         None, description="Where texts are cut: 384 for the default model, any other's own limit."

@@ -1,13 +1,9 @@
 """A BERT model as an int8 ONNX Runtime session."""
 
 import json
-import os
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-
-# ONNX Runtime reports its use to Microsoft unless told otherwise before it starts.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 from safetensors.numpy import load_file
