@@ -1,7 +1,10 @@
 """The `ideation` command. Each command imports what it needs when it runs, so that all start quickly."""
 
 import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import typer
@@ -54,10 +57,31 @@ def _before_the_command(workspace: WorkspaceOption = None) -> None:
 
 def main() -> None:
     try:
-        app(prog_name="ideation")
+        with _noticing_ctrl_c():
+            app(prog_name="ideation")
     except IdeationError as error:
         say(f"Error: {error}")
         sys.exit(1)
     except OSError as error:
         say(f"Error: {error}. Check the disk's free space and the folder's permissions, then run again.")
         sys.exit(1)
+
+
+@contextmanager
+def _noticing_ctrl_c() -> Iterator[None]:
+    """Native code, such as ONNX Runtime's import or a DuckDB query, turns Ctrl-C into an error of its own."""
+    is_pressed = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal is_pressed
+        is_pressed = True
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a background job ignores it
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    except Exception:
+        if is_pressed:
+            sys.exit(130)  # as Typer does
+        raise
