@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.cli.run import orchestrated
@@ -46,7 +45,7 @@ def search_of(workspace: Workspace, truth: GroundTruth, name: str) -> Search:
 
 def lessons(search: Search, truth: GroundTruth, name: str, is_test: bool) -> list[Lesson]:
     data, paper_ids = truth.datasets[name], search.papers["paper_id"]
-    is_free = ~pc.field("query_id").isin(data.qrels["model"].read(QRELS)["query_id"].cast(pa.string()))
+    is_free = ~pc.field("query_id").isin(data.qrels["model"].read(QRELS)["query_id"].combine_chunks())
     grades = taught.submissions_grades(data.candidates.read(CANDIDATES).filter(is_free), paper_ids)
     if is_test:
         relevant = data.qrels["evidence"].read(QRELS).filter(is_free & (pc.field("relevance") > 0))
