@@ -1,6 +1,5 @@
 """Systems' top results, to be judged: references alone give no credit for work that the authors missed."""
 
-import os
 from collections.abc import Sequence
 
 import pyarrow.parquet as pq
@@ -18,11 +17,8 @@ def pool_results(
     workspace: Workspace, pool: Sequence[tuple[System, int]], truth: GroundTruth, dataset: str
 ) -> Artifact | None:
     """`pool` has each system with its depth."""
-    # Through a workspace object of their own, so that these shallow runs are not published as results.
-    aside = Workspace(workspace.folder)
-    runs = [retrieve(aside, system, truth, dataset, depth) for system, depth in pool]
-    for folder in aside.used:
-        os.utime(folder)  # or the clean-up would take them for unused
+    with workspace.aside() as aside:  # these shallow runs are no results to publish
+        runs = [retrieve(aside, system, truth, dataset, depth) for system, depth in pool]
     return merge_runs(workspace, dataset, runs) if runs else None
 
 
