@@ -9,6 +9,7 @@ from ideation_space_eval.progress import say
 from ideation_space_eval.retrieval.systems import System, resolve_system
 from ideation_space_eval.tables.ground_truth import BY_EVIDENCE
 from ideation_space_eval.tasks.content_id import record_content_id
+from ideation_space_eval.tasks.evidence import label_by_evidence
 from ideation_space_eval.tasks.fetch import load_citations, load_papers, load_submissions
 from ideation_space_eval.tasks.llm import label_by_llm
 from ideation_space_eval.tasks.pool import pool_results
@@ -18,7 +19,6 @@ from ideation_space_eval.tasks.references import (
     find_own_versions,
     gather_candidates,
     index_titles,
-    label_by_evidence,
     resolve_references,
 )
 from ideation_space_eval.tasks.sources import import_labels

@@ -66,7 +66,7 @@ def decompose(out: Output, name: str, source: Artifact, rewriter: LlmSettings | 
     is_corpus = _role(source) == "document"
     about = ["paper_id"] if is_corpus else ["query_id", "kind", "dataset"]
     schema = FACET_TEXTS.schema
-    with pq.ParquetWriter(out.folder / source.file(FACET_TEXTS).name, schema, compression="zstd") as writer:
+    with pq.ParquetWriter(out.file(FACET_TEXTS), schema, compression="zstd") as writer:
         for rows in batches(_file(source), [*about, "title", "abstract"]):
             columns = facet_columns(input_texts(rows)) | {
                 "item_id": rows[about[0]],

@@ -13,6 +13,7 @@ from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.ground_truth import CANDIDATES
 from ideation_space_eval.tables.llm import JUDGMENTS, LLM_SPENDING
 from ideation_space_eval.tables.sources import PAPERS, SUBMISSIONS
+from ideation_space_eval.tasks.handoffs import LABELS, POOL
 from ideation_space_eval.tasks.step import step
 from ideation_space_eval.workspace.artifacts import Artifact, Output
 from ideation_space_eval.workspace.layout import Workspace
@@ -28,7 +29,7 @@ def label_by_llm(
     candidates: Artifact,
     pooled: Artifact | None,
 ) -> Artifact:
-    """Writes `labels.parquet` and `judgments`. The endpoint and the prompt join the step's key here."""
+    """Writes `LABELS` and `judgments`. The endpoint and the prompt join the step's key here."""
     inputs = (corpus, submissions, candidates, pooled)
     return judge_pairs(workspace, label_set, dataset, llm.pinned(), llm_labeller.PROMPT.hash, *inputs)
 
@@ -65,7 +66,7 @@ def judge_pairs(
 ) -> None:
     pairs = _pairs(corpus, submissions, candidates, pooled)
     judgments = llm_labeller.judge(Llm(llm, out.workspace.raw), pairs)
-    pq.write_table(llm_labeller.labels_of(judgments), out.folder / "labels.parquet")
+    pq.write_table(llm_labeller.labels_of(judgments), out.folder / LABELS)
     out.write(JUDGMENTS, judgments, label_set=label_set)
     unjudged = [
         {"item_id": f"{row['query_id']} {row['doc_id']}", "reason": f"no usable reply: {row['status']}"}
@@ -94,5 +95,5 @@ def _pairs(
         corpus.read(PAPERS, ["paper_id", "title", "abstract"]),
         submissions.read(SUBMISSIONS, ["submission_id", "title", "abstract"]),
         candidates.read(CANDIDATES),
-        pq.ParquetFile(pooled.folder / "pool.parquet").read(["query_id", "doc_id"]) if pooled else None,
+        pq.ParquetFile(pooled.folder / POOL).read(["query_id", "doc_id"]) if pooled else None,
     )

@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 
 from ideation_space_eval.retrieval.systems import System
 from ideation_space_eval.tables.retrieval import RUNS
+from ideation_space_eval.tasks.handoffs import POOL
 from ideation_space_eval.tasks.retrieve import retrieve
 from ideation_space_eval.tasks.step import step
 from ideation_space_eval.workspace.artifacts import Artifact, Output, read_all
@@ -26,6 +27,4 @@ def pool_results(
 def merge_runs(out: Output, dataset: str, runs: Sequence[Artifact]) -> None:
     """Only the pairs are kept, so the judge cannot know which system found a paper, or at what rank."""
     pairs = read_all(runs, RUNS).group_by(["query_id", "doc_id"]).aggregate([])
-    pq.write_table(
-        pairs.sort_by([("query_id", "ascending"), ("doc_id", "ascending")]), out.folder / "pool.parquet"
-    )
+    pq.write_table(pairs.sort_by([("query_id", "ascending"), ("doc_id", "ascending")]), out.folder / POOL)

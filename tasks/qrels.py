@@ -13,6 +13,7 @@ from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.ground_truth import LABEL_SETS, QRELS
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
 from ideation_space_eval.tables.sources import PAPERS
+from ideation_space_eval.tasks.handoffs import LABELS, RESULTS
 from ideation_space_eval.tasks.queries import query_ids
 from ideation_space_eval.tasks.step import step
 from ideation_space_eval.workspace.artifacts import Artifact, Output
@@ -32,7 +33,7 @@ def make_qrels(
     own_versions: Artifact,
 ) -> None:
     papers = corpus.read(PAPERS, ["paper_id", "published"])
-    pairs = pq.ParquetFile(labels.folder / "labels.parquet").read()
+    pairs = pq.ParquetFile(labels.folder / LABELS).read()
     pairs = respelt_pairs(pairs, papers["paper_id"], "relevance")
     kept, removed = keep_prior_work(pairs, papers, queries.read(QUERIES), own_versions.read(OWN_VERSIONS))
     is_missing = pc.field("reason") == NOT_IN_CORPUS
@@ -54,7 +55,7 @@ def make_qrels(
     out.write(DROPOUTS, dropouts, dataset=dataset, stage=f"qrels {label_set}", item="label")
     out.write(NOTICES, [{"notice": f"{dataset}, label set {label_set}: {notice}"} for notice in notices])
     if len(kept):
-        content_id = content_digest(out.folder / "qrels.parquet")
+        content_id = content_digest(out.file(QRELS))
         out.write(
             LABEL_SETS, {"made_by": [made_by]}, label_set=label_set, dataset=dataset, content_id=content_id
         )
@@ -65,9 +66,8 @@ def count_unknown_queries(
     out: Output, name: str, item: str, rows: Artifact, queries: Sequence[Artifact]
 ) -> None:
     """Counts the rows of an imported file, of labels or results, whose query is in no dataset."""
-    named = (
-        pq.ParquetFile(rows.folder / f"{item}s.parquet").read(["query_id"])["query_id"].unique().to_pylist()
-    )
+    file = rows.folder / {"label": LABELS, "result": RESULTS}[item]
+    named = pq.ParquetFile(file).read(["query_id"])["query_id"].unique().to_pylist()
     unknown = sorted(set(named).difference(*map(query_ids, queries)))
     dropouts = [{"item_id": query_id} for query_id in unknown]
     out.write(DROPOUTS, dropouts, stage=f"import {name}", item="query", reason="in no dataset")

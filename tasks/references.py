@@ -1,15 +1,11 @@
-"""From raw references to the pool of candidates and its evidence labels."""
-
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
+"""From raw references to the pool of candidates."""
 
 from ideation_space_eval.encoding.stored import batches
 from ideation_space_eval.ground_truth.candidates import gather
 from ideation_space_eval.ground_truth.resolve import resolve
 from ideation_space_eval.ground_truth.titles import TitleIndex
 from ideation_space_eval.ground_truth.versions import own_versions as versions_of
-from ideation_space_eval.progress import counted
-from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
+from ideation_space_eval.tables.accounting import DROPOUTS
 from ideation_space_eval.tables.ground_truth import CANDIDATES, SUBMISSION_REFERENCES
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
 from ideation_space_eval.tables.sources import PAPERS, REVIEWS, SUBMISSIONS
@@ -67,26 +63,3 @@ def gather_candidates(
     )
     out.write(CANDIDATES, candidates)
     out.write(DROPOUTS, dropouts)
-
-
-@step("Label {dataset} by evidence", version=4)
-def label_by_evidence(
-    out: Output, dataset: str, corpus: Artifact, submissions: Artifact, candidates: Artifact
-) -> None:
-    from ideation_space_eval.ground_truth.evidence import evidence_labels  # a cached run needs no pandas
-
-    pool = candidates.read(CANDIDATES)
-    labels = evidence_labels(
-        pool,
-        submissions.read(SUBMISSIONS, ["dataset", "submission_id", "deadline"]),
-        corpus.read(PAPERS, ["paper_id", "published"]),
-    )
-    pq.write_table(labels, out.folder / "labels.parquet")
-    cited = pool.select(["query_id"]).filter(pc.greater(pc.list_value_length(pool["passages"]), 0))
-    if count := len(pool["query_id"].unique()) - len(cited["query_id"].unique()):
-        notice = (
-            f"In {dataset}, {counted(count, 'submission has', 'submissions have')} no body, or none that "
-            f"cites a candidate. {'Its' if count == 1 else 'Their'} evidence labels rest on reviews and "
-            "dates, and are much less reliable."
-        )
-        out.write(NOTICES, [{"notice": notice}])

@@ -20,6 +20,7 @@ from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
 from ideation_space_eval.tables.retrieval import RUNS, SYSTEMS, TRAINING_QUERIES
 from ideation_space_eval.tables.sources import CITATIONS, PAPERS
+from ideation_space_eval.tasks.handoffs import RESULTS
 from ideation_space_eval.tasks.index import index
 from ideation_space_eval.tasks.qrels import count_unknown_queries
 from ideation_space_eval.tasks.queries import query_ids
@@ -54,7 +55,7 @@ def describe_system(out: Output, name: str, row: dict[str, object], corpus_id: s
 
 @step("Read the run of {system.name}")
 def import_run(out: Output, system: System) -> None:
-    pq.write_table(read_run(system.run), out.folder / "results.parquet")
+    pq.write_table(read_run(system.run), out.folder / RESULTS)
 
 
 @step("Retrieve with {system.name} for {dataset}")
@@ -62,7 +63,7 @@ def make_run(
     out: Output, dataset: str, system: System, k: int, indexes: Indexes, imported: Artifact | None
 ) -> None:
     if imported:
-        results = pq.ParquetFile(imported.folder / "results.parquet").read()
+        results = pq.ParquetFile(imported.folder / RESULTS).read()
         results = respelt_pairs(results, indexes.corpus.read(PAPERS, ["paper_id"])["paper_id"], "score")
     elif system.plugin:
         papers, queries = indexes.corpus.read(PAPERS, PAPER_COLUMNS), indexes.queries.read(QUERIES)

@@ -14,6 +14,7 @@ from ideation_space_eval.sources.submissions import read_submissions
 from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.novelty import IDEAS
 from ideation_space_eval.tables.sources import CITATIONS, PAPERS, REVIEWS, SUBMISSIONS
+from ideation_space_eval.tasks.handoffs import LABELS
 from ideation_space_eval.tasks.step import step
 from ideation_space_eval.workspace.artifacts import Artifact, Output
 
@@ -56,7 +57,7 @@ def import_ideas(
 def import_labels(out: Output, label_set: str, files: Sequence[Path]) -> None:
     """The labels are not published as read: the leak rules come first."""
     labels = read_labels(files).sort_by([(name, "ascending") for name in KEY])
-    pq.write_table(labels, out.folder / "labels.parquet", compression="zstd")
+    pq.write_table(labels, out.folder / LABELS, compression="zstd")
 
 
 def _undated(out: Output, dataset: str, rows: pa.Table, column: str) -> pa.Table:

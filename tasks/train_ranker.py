@@ -13,6 +13,7 @@ from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.tables.ground_truth import CANDIDATES
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
+from ideation_space_eval.tasks.handoffs import LABELS
 from ideation_space_eval.tasks.queries import query_ids
 from ideation_space_eval.tasks.step import step
 from ideation_space_eval.training.lessons import (
@@ -79,6 +80,6 @@ def train_ranker(
 def _unjudged(cited: pa.Table, label_files: Sequence[Artifact]) -> pa.Table:
     """Submissions that a label file judges are kept for evaluation, as such labels are scarce."""
     for labels in label_files:
-        judged = pq.ParquetFile(labels.folder / "labels.parquet").read(["query_id"])["query_id"]
+        judged = pq.ParquetFile(labels.folder / LABELS).read(["query_id"])["query_id"]
         cited = cited.filter(pc.invert(pc.is_in(cited["query_id"], judged)))
     return cited

@@ -49,8 +49,11 @@ class Output:
     workspace: Workspace
     folder: Path
 
+    def file(self, table: Table) -> Path:
+        return self.folder / f"{table.name}.parquet"
+
     def write(self, table: Table, rows: Any, **constants: object) -> None:
-        pq.write_table(table.of(rows, **constants), self.folder / f"{table.name}.parquet", compression="zstd")
+        pq.write_table(table.of(rows, **constants), self.file(table), compression="zstd")
 
 
 def make_artifact(workspace: Workspace, folder: Path, fill: Callable[[Output], None]) -> Artifact:

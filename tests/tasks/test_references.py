@@ -8,6 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.ground_truth import SUBMISSION_REFERENCES
 from ideation_space_eval.tasks import references as steps
+from ideation_space_eval.tasks.evidence import label_by_evidence
 from ideation_space_eval.tasks.queries import make_queries
 from ideation_space_eval.tasks.sources import import_papers, import_submissions
 from ideation_space_eval.workspace.layout import Workspace
@@ -26,7 +27,7 @@ def labelled(folder, submissions_file):
     )
     references = steps.resolve_references(workspace, *shared, submissions)
     candidates = steps.gather_candidates(workspace, *shared, submissions, references, own)
-    return references, steps.label_by_evidence(workspace, "tour", corpus, submissions, candidates)
+    return references, label_by_evidence(workspace, "tour", corpus, submissions, candidates)
 
 
 def test_the_sample_gets_labels_that_agree_with_its_own(tmp_path):
