@@ -15,6 +15,7 @@ import pyarrow as pa
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.plugins import Encoder, Retriever
 from ideation_space_eval.publishing.connection import connect
+from ideation_space_eval.publishing.scores import other_systems, published_scores
 from ideation_space_eval.scoring import comparison
 from ideation_space_eval.workspace.layout import Workspace
 
@@ -108,7 +109,7 @@ class OpenWorkspace:
     ) -> pa.Table:
         """The rows of `ideation compare --json`: against `others`, else against every published system."""
         ours = self._scores(system)
-        theirs = map(self._scores, others or comparison.other_systems(ours.name, self.folder))
+        theirs = map(self._scores, others or other_systems(ours.name, self.folder))
         rows = comparison.compare(
             ours, list(theirs), dataset=dataset, label_set=label_set, relation=relation, measure=measure, k=k
         )
@@ -125,4 +126,4 @@ class OpenWorkspace:
         return self._positioners[build_id].position(title, abstract, before)
 
     def _scores(self, system: "str | Evaluation") -> comparison.Scores:
-        return comparison.published_scores(system, self.folder) if isinstance(system, str) else system
+        return published_scores(system, self.folder) if isinstance(system, str) else system

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.progress import counted
-from ideation_space_eval.scoring.leaderboard import reachable, run_for, score_system, shared_queries
+from ideation_space_eval.scoring.leaderboard import score_board, shared_queries
 from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.ground_truth import QRELS
 from ideation_space_eval.tables.retrieval import QUERY_SCORES, RETRIEVAL_LEADERBOARD, RUNS, TRAINING_QUERIES
@@ -62,12 +62,10 @@ def score_runs(
         if not answerable:
             continue
         rows = rows.filter(pc.field("query_id").isin(answerable))
-        ceiling = reachable(rows, paper_ids)
-        for name, run in ranked.items():
-            values, means = score_system(rows, run_for(run, relation), ks)
-            place = {"dataset": dataset, "label_set": label_set, "relation": relation, "system": name}
-            scores.append(QUERY_SCORES.of(values, **place))
-            board.append(RETRIEVAL_LEADERBOARD.of(means, **place, reachable=ceiling))
+        place = {"dataset": dataset, "label_set": label_set, "relation": relation}
+        values, means = score_board(rows, ranked, paper_ids, ks, place)
+        scores.append(values)
+        board.append(means)
     out.write(QUERY_SCORES, pa.concat_tables(scores))
     out.write(RETRIEVAL_LEADERBOARD, pa.concat_tables(board))
     out.write(DROPOUTS, dropouts, dataset=dataset, item="submission")

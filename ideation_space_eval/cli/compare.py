@@ -38,11 +38,12 @@ def compare(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Test whether one system really differs from others, and show on which queries."""
+    from ideation_space_eval.publishing.scores import other_systems, published_scores
     from ideation_space_eval.scoring import comparison
 
-    ours = comparison.published_scores(system, workspace)
-    names = dict.fromkeys(others or comparison.other_systems(system, workspace))
-    theirs = [comparison.published_scores(name, workspace) for name in names]
+    ours = published_scores(system, workspace)
+    names = dict.fromkeys(others or other_systems(system, workspace))
+    theirs = [published_scores(name, workspace) for name in names]
     rows = comparison.compare(
         ours, theirs, dataset=dataset, label_set=label_set, relation=relation, measure=measure, k=k
     )

@@ -20,11 +20,12 @@ from ideation_space_eval.progress import say
 from ideation_space_eval.publishing.boards import USUAL_K
 from ideation_space_eval.publishing.connection import connect
 from ideation_space_eval.publishing.formats import as_table
+from ideation_space_eval.publishing.scores import read_basis
 from ideation_space_eval.retrieval.outside import PAPER_COLUMNS, run_retriever
 from ideation_space_eval.retrieval.search import Search, as_results
 from ideation_space_eval.rules import PriorWork, fitted_queries, keep_prior_work
-from ideation_space_eval.scoring.comparison import Basis, Scores
-from ideation_space_eval.scoring.leaderboard import reachable, run_for, score_system
+from ideation_space_eval.scoring.comparison import Scores
+from ideation_space_eval.scoring.leaderboard import score_board
 from ideation_space_eval.scoring.measures import rank_run
 from ideation_space_eval.tables.retrieval import QUERY_SCORES, RETRIEVAL_LEADERBOARD, RUNS
 from ideation_space_eval.tables.sources import PAPERS
@@ -87,7 +88,7 @@ def evaluate(workspace: Workspace, system: Any, name: str, trained_on: Collectio
             if count:
                 say(f"{name}: {count:,} {fact}.")
         scores, board = _score(connection, name, run, asked["query_id"], papers["paper_id"], ks)
-        return Evaluation(name, scores, Basis.of(connection, corpus.content_id), board, run, removed)
+        return Evaluation(name, scores, read_basis(connection, corpus.content_id), board, run, removed)
 
 
 def _searched_corpus(workspace: Workspace, connection: duckdb.DuckDBPyConnection) -> Artifact:
@@ -144,9 +145,7 @@ def _score(
         else:  # the rows of a leaderboard share their queries, so the others are scored again
             for other in systems:
                 runs[other] = connection.sql("from runs where system = ?", params=[other]).to_arrow_table()
-        ceiling = reachable(labels, paper_ids)
-        for system, ranked in runs.items():
-            values, means = score_system(labels, run_for(ranked, place["relation"]), ks)
-            boards.append(RETRIEVAL_LEADERBOARD.of(means, **place, system=system, reachable=ceiling))
-            scores += [QUERY_SCORES.of(values, **place, system=name)] * (system == name)
+        values, means = score_board(labels, runs, paper_ids, ks, place)
+        scores.append(values.filter(pc.field("system") == name))
+        boards.append(means)
     return QUERY_SCORES.of(pa.concat_tables(scores)), RETRIEVAL_LEADERBOARD.of(pa.concat_tables(boards))

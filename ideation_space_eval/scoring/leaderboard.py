@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from ideation_space_eval.scoring.intervals import mean_intervals
 from ideation_space_eval.scoring.measures import score_queries
+from ideation_space_eval.tables.retrieval import QUERY_SCORES, RETRIEVAL_LEADERBOARD
 
 
 def shared_queries(queries: set[str], training: Mapping[str, set[str]]) -> tuple[set[str], list[str]]:
@@ -24,6 +25,23 @@ def shared_queries(queries: set[str], training: Mapping[str, set[str]]) -> tuple
 def run_for(run: pa.Table, relation: str) -> pa.Table:
     own = run.filter(pc.field("relation") == relation)
     return own if len(own) else run.filter(pc.field("relation") == "any")
+
+
+def score_board(
+    qrels: pa.Table,
+    runs: Mapping[str, pa.Table],
+    paper_ids: pa.ChunkedArray,
+    ks: Sequence[int],
+    place: Mapping[str, str],
+) -> tuple[pa.Table, pa.Table]:
+    """The systems' `query_scores` and leaderboard rows. `place` is the dataset, label set and relation."""
+    ceiling = reachable(qrels, paper_ids)
+    scores, board = [QUERY_SCORES.of()], [RETRIEVAL_LEADERBOARD.of()]
+    for system, run in runs.items():
+        values, means = score_system(qrels, run_for(run, place["relation"]), ks)
+        scores.append(QUERY_SCORES.of(values, **place, system=system))
+        board.append(RETRIEVAL_LEADERBOARD.of(means, **place, system=system, reachable=ceiling))
+    return pa.concat_tables(scores), pa.concat_tables(board)
 
 
 def score_system(

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from ideation_space_eval.cli import app
 from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.publishing.scores import published_scores
 from ideation_space_eval.scoring import comparison
 from ideation_space_eval.scoring.paired import holm
 
@@ -72,6 +73,6 @@ def test_a_wrong_choice_lists_the_right_ones(compare, words, message):
     [({"corpus_id": "other"}, "the corpus"), ({"query_ids": {"sample": "other"}}, "the queries of sample")],
 )
 def test_scores_from_another_corpus_or_other_queries_are_refused(tour, change, part):
-    ours = comparison.published_scores("bm25", tour)
+    ours = published_scores("bm25", tour)
     with pytest.raises(IdeationError, match=f"different ground truths. They differ in {part}"):
         comparison.compare(ours, [replace(ours, basis=replace(ours.basis, **change))])
