@@ -37,7 +37,8 @@ def price_systems(workspace: Workspace, systems: Iterable[System], truth: Ground
         if facets and any(encoder.endpoint for encoder in facets.encoders):
             bill[f"facet embeddings by {spec.model}"] = None
         affixes = (spec.query_prefix + spec.document_prefix).strip()
-        line = f"embeddings by {spec.revision} ({system.input}{', ' * bool(affixes)}{affixes})"
+        reads = f"{system.input}, {affixes}" if affixes else system.input
+        line = f"embeddings by {spec.revision} ({reads})"
         if "vectors" in system.needs and line not in bill:
             wanted = [
                 spec.prefix(role) + text.replace("\n", spec.separator)

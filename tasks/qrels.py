@@ -79,4 +79,4 @@ def count_unknown_queries(
 
 
 def _some(ids: Sequence[str]) -> str:
-    return ", ".join(ids[:5]) + ", ..." * (len(ids) > 5)
+    return ", ".join([*ids[:5], "..."] if len(ids) > 5 else ids)

@@ -127,7 +127,7 @@ def _write_run(
     dropouts = {"item_id": pair_ids(removed), "reason": removed["reason"]}
     out.write(DROPOUTS, dropouts, dataset=dataset, stage=f"retrieve {name}", item="result")
     facts = _shortfalls(run, query_ids(queries), k, removed["reason"].to_pylist())
-    out.write(NOTICES, [{"notice": f"{name} on {dataset}: {'; '.join(facts)}."}] * bool(facts))
+    out.write(NOTICES, [{"notice": f"{name} on {dataset}: {'; '.join(facts)}."}] if facts else [])
 
 
 def _shortfalls(run: pa.Table, queries: Sequence[str], k: int, reasons: list[str]) -> list[str]:

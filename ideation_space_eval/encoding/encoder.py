@@ -27,10 +27,11 @@ def input_texts(rows: pa.Table | pa.RecordBatch, input: str = "both") -> list[st
     pairs = zip(rows["title"].to_pylist(), rows["abstract"].to_pylist(), strict=True)
     if input == "both":
         return [paper_text(title, abstract) for title, abstract in pairs]
-    return [
-        " ".join(((input == "abstract") * abstract.strip() or title or abstract).split())
-        for title, abstract in pairs
-    ]
+    if input == "abstract":
+        texts = (abstract.strip() or title for title, abstract in pairs)
+    else:
+        texts = (title or abstract for title, abstract in pairs)
+    return [" ".join(text.split()) for text in texts]
 
 
 class TextEncoder:

@@ -70,7 +70,8 @@ def _local_spec(settings: EncoderSettings) -> EncoderSpec:
     is_folder = Path(settings.model).is_absolute()
     model = settings.model if "/" in settings.model else f"sentence-transformers/{settings.model}"
     is_default = model == DEFAULT_MODEL
-    folder = Path(model) if is_folder else download(model, settings.revision or is_default * DEFAULT_REVISION)
+    revision = settings.revision or (DEFAULT_REVISION if is_default else "")
+    folder = Path(model) if is_folder else download(model, revision)
     if not any((folder / name).exists() for name in ("config.json", "modules.json")):
         raise IdeationError(f"{folder} holds no model. Name a folder that `SentenceTransformer.save` wrote.")
     query_prompt, document_prompt = _prompts(folder, model)

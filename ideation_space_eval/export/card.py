@@ -66,6 +66,7 @@ def data_card(
     ((n_cutoffs, n_excluding),) = connection.execute(_FACTS, [dataset]).fetchall()
     exported = {(dataset, split["label_set"]) for split in splits}
     boards = [board for board in retrieval_boards(connection) if (board.dataset, board.label_set) in exported]
+    escaping = "\nWhite space and `%` in ids are written there as in a URL, like `%20`."
     return CARD.format(
         dataset=markdown_text(dataset),
         notice=f"**{markdown_text(build['notice'])}**\n\n" if build["notice"] else "",
@@ -77,6 +78,6 @@ def data_card(
         if n_cutoffs > 1
         else "The corpus holds none, so there is nothing to do.",
         splits=as_markdown(list(splits[0]), [list(split.values()) for split in splits]),
-        ids="\nWhite space and `%` in ids are written there as in a URL, like `%20`." * has_escaped_ids,
+        ids=escaping if has_escaped_ids else "",
         boards="\n\n".join(board_text(board, build, "markdown") for board in boards) or "None was scored.",
     )

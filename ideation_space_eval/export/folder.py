@@ -81,7 +81,8 @@ def export_datasets(
 
 def file_name(name: str) -> str:
     """Escaped as in a URL, since a name may hold a slash, or a colon as in `dense:title`."""
-    return "%2E" * name.startswith(".") + quote(name.removeprefix("."), safe="")
+    escaped = quote(name, safe="")
+    return f"%2E{escaped[1:]}" if name.startswith(".") else escaped
 
 
 def _write_dataset(

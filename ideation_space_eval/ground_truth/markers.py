@@ -118,4 +118,6 @@ def _surnames(entry: str) -> list[str]:
         parts = [part for part in author.replace(".", " ").split() if part not in ("Jr", "II", "III")]
         spelt = [part for part in parts if not part.isupper()] or [p for p in parts if len(p) > 2]
         surnames += words(" ".join(spelt))[-1:]
-    return surnames + ["", ""] * (bool(surnames) and "et al" in head)
+    if surnames and "et al" in head:
+        surnames += ["", ""]  # it stands for two more authors at least
+    return surnames

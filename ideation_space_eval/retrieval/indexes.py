@@ -22,8 +22,10 @@ class Indexes(BaseModel):
     citations: Stored | None = None
 
     def search(self, input: str = "both") -> Search:
-        texts = ["title", "abstract"] * ("titles" in self.lexical)  # the ranker reads the query's neighbours
-        papers = self.corpus.read(PAPERS, ["paper_id", "published", *texts])
+        columns = ["paper_id", "published"]
+        if "titles" in self.lexical:  # the ranker reads the query's neighbours
+            columns += ["title", "abstract"]
+        papers = self.corpus.read(PAPERS, columns)
         queries = self.queries.read(QUERIES)
         return Search(
             papers,

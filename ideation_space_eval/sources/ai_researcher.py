@@ -83,12 +83,13 @@ def _read_texts(folders: Sequence[Path], condition: str) -> dict[str, tuple[str,
 
 def _how_to_get(folders: Sequence[Path], condition: str, ideas: Sequence[str]) -> str:
     folder, file_id = TEXTS[condition]
-    return (
+    advice = (
         f"The texts of {len(ideas)} {condition} ideas are missing, such as {ideas[0]}. Download "
         f"https://drive.google.com/file/d/{file_id} and unpack its {folder}/ under {_listed(folders)}."
-        + " A file's first line must be `Title:` and that title."
-        * (condition == "Human")
     )
+    if condition == "Human":
+        advice += " A file's first line must be `Title:` and that title."
+    return advice
 
 
 def _find(folders: Sequence[Path], name: str) -> list[Path]:

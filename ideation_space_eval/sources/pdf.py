@@ -69,7 +69,8 @@ def _joiner(document: list[Line]) -> Callable[[list[Line]], str]:
         is_compound = (
             (head, tail) in compounds or are_words or below[0].isupper() and not above[-3:].isupper()
         )
-        return above[:-1] + "-" * bool(is_address or is_compound and head + tail not in words)
+        keeps_hyphen = is_address or (is_compound and head + tail not in words)
+        return f"{above[:-1]}-" if keeps_hyphen else above[:-1]
 
     def join(lines: list[Line]) -> str:
         parts: list[str] = []

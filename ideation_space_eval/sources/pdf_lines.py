@@ -79,7 +79,8 @@ def _page_lines(page: pdfium.PdfTextPage, number: int) -> Iterator[Line]:
         if new.size < 1 or not isfinite(new.left + new.baseline):
             continue
         if line and abs(new.baseline - line.baseline) < line.size / 2 and new.left > line.left:
-            line = replace(line, text=line.text + " " * (text[0] not in ",.;:)") + text)
+            space = "" if text[0] in ",.;:)" else " "
+            line = replace(line, text=line.text + space + text)
             continue
         if line:
             yield line
@@ -121,8 +122,9 @@ def _with_accents_in_place(page: pdfium.PdfTextPage, text: str, start: int) -> s
         parts = []
         for before, at in pairwise([*letters[:1], *letters]):
             between = text[before + 1 : at]
-            is_gap = " " in between and (between == " " or boxes[at][0] - boxes[before][2] > 1)
-            parts.append(" " * is_gap + (text[at].replace("ı", "i") + marks[at] if marks[at] else text[at]))
+            if " " in between and (between == " " or boxes[at][0] - boxes[before][2] > 1):
+                parts.append(" ")
+            parts.append(text[at].replace("ı", "i") + marks[at] if marks[at] else text[at])
         text = "".join(parts)
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     return " ".join(re.sub(r"[\x00\x01\x03-\x1f]", " ", unicodedata.normalize("NFKC", text)).split())

@@ -63,10 +63,12 @@ def _outdented(lines: list[Line]) -> list[int]:
 
 def _spaced(lines: list[Line]) -> list[int]:
     """Without labels or indents, an entry starts below a gap, or else after a full stop."""
+    if not lines:
+        return []
     steps = [above.baseline - line.baseline for above, line in pairwise(lines)]
     closest = min((step for step in steps if step > 0), default=0)
     has_gaps = any(step > 1.2 * closest for step in steps)
-    return [0] * bool(lines) + [
+    return [0] + [
         index + 1
         for index, step in enumerate(steps)
         if (step > 1.2 * closest if has_gaps and step > 0 else lines[index].text.endswith("."))

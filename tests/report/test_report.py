@@ -46,7 +46,7 @@ def altered(tour, tmp_path, opened):
     def alter(*statements):
         with duckdb.connect(shutil.copy(tour / "ideation.duckdb", tmp_path)) as connection:
             for statement in statements:
-                connection.execute(statement, [MARKUP] * ("$1" in statement))
+                connection.execute(statement, [MARKUP] if "$1" in statement else [])
             (tmp_path / "report.html").write_text(render_report(connection), encoding="utf-8")
         return opened(tmp_path / "report.html")
 

@@ -19,7 +19,7 @@ def paper_pdf(title, abstract, body, references, line_numbers="apart", indent=10
 
     def paragraph(text, hanging=0):
         lines = textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False)
-        rows.extend([(hanging * bool(number), 9, line) for number, line in enumerate(lines)] + [None])
+        rows.extend([(hanging if number else 0, 9, line) for number, line in enumerate(lines)] + [None])
 
     for text in ["ABSTRACT", abstract, *filter(None, body.split("\n"))]:
         section(text) if text.isupper() else paragraph(text)

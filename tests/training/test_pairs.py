@@ -20,7 +20,7 @@ AGREES = "These results are consistent with the findings reported by [4]."
 
 def mined(min_shared=0, max_years=5, cutoff=date(2023, 1, 1), years=YEARS, deadline=None):
     papers = [{"paper_id": name, "published": year and date(year, 1, 1)} for name, year in years.items()]
-    queries = QUERIES.of([{"query_id": "a", "dataset": "mine", "cutoff": deadline}] * bool(deadline))
+    queries = QUERIES.of([{"query_id": "a", "dataset": "mine", "cutoff": deadline}] if deadline else [])
     works = select_works(PAPERS.of(papers), [queries], pa.table({"doc_id": ["own"]}), cutoff)
     citations = CITATIONS.of([dict(zip(("citing_id", "cited_id"), e.split(), strict=True)) for e in EDGES])
     candidates = [

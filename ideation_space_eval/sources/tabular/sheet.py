@@ -43,7 +43,8 @@ class Sheet:
         if count := pc.sum(is_wrong).as_py():
             at = pc.index(is_wrong, True).as_py()
             values = (repr((column[at].as_py() or "")[:80]) for column in shown)
-            raise self.fault(at, problem.format(*values) + f" {count:,} rows are like this." * (count > 1))
+            others = f" {count:,} rows are like this." if count > 1 else ""
+            raise self.fault(at, problem.format(*values) + others)
 
     def text(self, name: str, max_bytes: int | None = None) -> pa.ChunkedArray:
         if name not in self:
