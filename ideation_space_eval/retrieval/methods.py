@@ -62,18 +62,21 @@ def most_cited(search: Search, k: int) -> list[Hits]:
 class Method:
     rank: Rank | None  # None for the learned ranker, whose weights the system names
     needs: tuple[str, ...]  # of the keys of TERM_INDEXES, "vectors", "facets" and "citations"
+    takes_input: bool = False  # whether it can read the title or the abstract alone, as in `dense:title`
+    requires_graph: bool = False  # the others that need citations make do with none
+    requires_heads: bool = False  # the others that need facets make do without
 
 
 METHODS = {
-    "bm25": Method(single("words"), ("words",)),
-    "dense": Method(single("whole"), ("vectors",)),
-    "hybrid": Method(fused("words", "whole"), ("words", "vectors")),
+    "bm25": Method(single("words"), ("words",), takes_input=True),
+    "dense": Method(single("whole"), ("vectors",), takes_input=True),
+    "hybrid": Method(fused("words", "whole"), ("words", "vectors"), takes_input=True),
     **{view.replace("_", "-"): Method(single(view), ("facets",)) for view in (*FACETS, *TRANSITIONS)},
-    "trained": Method(single("trained"), ("vectors", "facets")),
+    "trained": Method(single("trained"), ("vectors", "facets"), requires_heads=True),
     "facet-union": Method(interleaved(*FACETS), ("facets",)),
     "transitions": Method(interleaved(*TRANSITIONS), ("facets",)),
     "best": Method(None, (*TERM_INDEXES, "citations", "vectors")),
     "best-text": Method(None, (*TERM_INDEXES, "vectors")),
     "best-lexical": Method(None, (*TERM_INDEXES, "citations")),
-    "popularity": Method(most_cited, ("citations",)),
+    "popularity": Method(most_cited, ("citations",), requires_graph=True),
 }

@@ -78,7 +78,7 @@ def resolve_system(name: str, config: Config, folder: Path) -> System:
         system = _built_in(System(name, base, input), config, folder)
     else:
         raise unknown("system", base, [*METHODS, *PRESETS, *config.systems])
-    if input != "both" and system.method not in ("bm25", "dense", "hybrid"):
+    if input != "both" and not (system.method and METHODS[system.method].takes_input):
         raise IdeationError(f"'{base}' always reads title and abstract. Write it without ':{input}'.")
     return _with_fine_tuning(system)
 
@@ -114,12 +114,13 @@ def _learned(system: System, config: Config, folder: Path) -> System:
 
 
 def _built_in(system: System, config: Config, folder: Path) -> System:
+    method = METHODS[str(system.method)]
     has_graph = bool(config.corpus.citations or config.corpus.semantic_scholar)
-    if system.method == "popularity" and not has_graph:
+    if method.requires_graph and not has_graph:
         raise IdeationError(
-            "'popularity' counts citations. Give `citations` under [corpus], or leave it out."
+            f"'{system.method}' counts citations. Give `citations` under [corpus], or leave it out."
         )
-    if not METHODS[str(system.method)].rank:
+    if not method.rank:
         return _learned(system, config, folder)
     if not {"vectors", "facets"} & set(system.needs):
         return system
@@ -136,9 +137,9 @@ def _built_in(system: System, config: Config, folder: Path) -> System:
     else:
         encoders = [] if system.pools_facets and not rewriter else [encoder] * 3
     facets = FacetSpec(rewriter, tuple(encoders), choose_heads(config.facets, encoder))
-    if not facets.heads and system.method == "trained":
+    if not facets.heads and method.requires_heads:
         raise IdeationError(
-            "The system 'trained' is the whole-text head, and [facets] gives this encoder no heads. "
+            f"The system '{system.method}' needs a trained head, and [facets] gives this encoder no heads. "
             "Run `ideation train` and name its file as `heads` under [facets], or leave the system out."
         )
     if not facets.heads:
@@ -170,10 +171,10 @@ def describe(system: System) -> dict[str, object]:
     if system.facets:
         rewriter = system.facets.rewriter
         row["decomposition"] = f"rewritten by {rewriter.model}" if rewriter else "sentence roles"
-    encoders = system.facets and system.facets.encoders or [system.encoder] if system.encoder else []
-    for field in ("model", "revision", "precision", "device", "query_prefix", "document_prefix") * bool(
-        encoders
-    ):
+    if not system.encoder:
+        return row
+    encoders = system.facets and system.facets.encoders or [system.encoder]
+    for field in ("model", "revision", "precision", "device", "query_prefix", "document_prefix"):
         values = dict.fromkeys(getattr(encoder, field) for encoder in encoders)
         row["encoder" if field == "model" else field] = None if None in values else ", ".join(values)
     return row
