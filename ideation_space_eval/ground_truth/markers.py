@@ -119,5 +119,5 @@ def _surnames(entry: str) -> list[str]:
         spelt = [part for part in parts if not part.isupper()] or [p for p in parts if len(p) > 2]
         surnames += words(" ".join(spelt))[-1:]
     if surnames and "et al" in head:
-        surnames += ["", ""]  # it stands for two more authors at least
+        surnames += ["", ""]
     return surnames

@@ -1,7 +1,6 @@
 """The scorers that ask an LLM: for the reasoning graph, or for its own verdict."""
 
 from collections.abc import Sequence
-from itertools import islice
 from statistics import fmean
 from typing import Any, Literal, Self
 
@@ -73,9 +72,7 @@ def estimate(prompt: Prompt[Any], search: Search, tools: Tools) -> Estimate:
 
 def _ask(prompt: Prompt[Any], search: Search, tools: Tools) -> tuple[list[list[Any]], dict[int, str]]:
     """Each idea's answers, one per part of its text. If any part has no usable reply, the idea has none."""
-    items = _items(prompt, search, tools)
-    answers = iter(tools.llm.ask(prompt, [item for parts in items for item in parts]))
-    by_idea = [list(islice(answers, len(parts))) for parts in items]
+    by_idea = tools.llm.ask_in_parts(prompt, _items(prompt, search, tools))
     reasons = {
         row: f"no usable reply: {answer.status}"
         for row, parts in enumerate(by_idea)
