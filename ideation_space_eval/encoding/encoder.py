@@ -79,7 +79,8 @@ class TextEncoder:
         keys = list(map(text_key, texts))
         is_new = self.cache.lacks(keys)
         if total := sum(is_new):
-            self.cache.add(compress(texts, is_new), self.encode, total)
+            concurrency = self.spec.endpoint.concurrency if self.spec.endpoint else 1
+            self.cache.add(compress(texts, is_new), self.encode, total, concurrency)
         return keys
 
     def encode(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

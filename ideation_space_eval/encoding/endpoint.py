@@ -10,6 +10,7 @@ import numpy as np
 
 from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.encoding.pooling import unit
+from ideation_space_eval.encoding.vectors import TEXTS_PER_CALL
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.llm.client import Call, Client
 from ideation_space_eval.llm.faults import KEPT
@@ -19,7 +20,7 @@ from ideation_space_eval.llm.prompt import packed, pieces
 from ideation_space_eval.workspace.files import digest
 
 # The API's limits are in tokens. No token is shorter than a byte, so counting bytes needs no tokenizer.
-TEXT_BYTES, CALL_BYTES, CALL_TEXTS = 8_000, 280_000, 2_048
+TEXT_BYTES, CALL_BYTES = 8_000, 280_000
 SPECIAL_TOKENS = 4  # that a server may add to each text
 BLANK = "(empty)"  # the API refuses an empty text
 
@@ -69,7 +70,7 @@ class EndpointEncoder:
 
     def _batches(self, wanted: Mapping[str, str]) -> list[list[str]]:
         missing = self._client.ledger.unanswered(list(wanted))
-        return list(packed(((key, len(wanted[key].encode())) for key in missing), CALL_BYTES, CALL_TEXTS))
+        return list(packed(((key, len(wanted[key].encode())) for key in missing), CALL_BYTES, TEXTS_PER_CALL))
 
     def _call(self, wanted: Mapping[str, str], keys: list[str]) -> Call:
         texts = [wanted[key] for key in keys]

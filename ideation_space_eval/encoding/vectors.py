@@ -49,12 +49,15 @@ class VectorCache:
     def missing(self, texts: Sequence[str]) -> list[str]:
         return list(compress(texts, self.lacks(list(map(text_key, texts)))))
 
-    def add(self, texts: Iterable[str], encode: Encode, total: int | None = None) -> None:
+    def add(
+        self, texts: Iterable[str], encode: Encode, total: int | None = None, concurrency: int = 1
+    ) -> None:
+        """`encode` is handed enough texts for `concurrency` calls at a time."""
         batches = []
         saved = time.monotonic()
         with progress("encoding", total) as advance:
             try:
-                for chunk in batched(texts, TEXTS_PER_CALL):
+                for chunk in batched(texts, TEXTS_PER_CALL * concurrency):
                     vectors, is_cut = encode(chunk)
                     columns = {
                         "key": pa.array(map(text_key, chunk), pa.binary(16)),

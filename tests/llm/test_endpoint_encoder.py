@@ -1,11 +1,17 @@
+from threading import Barrier
+
 import numpy as np
 import pytest
 
 from ideation_space_eval.config.llm import LlmSettings
+from ideation_space_eval.encoding.encoder import TextEncoder
 from ideation_space_eval.encoding.endpoint import EndpointEncoder
 from ideation_space_eval.encoding.pooling import unit
+from ideation_space_eval.encoding.spec import EncoderSpec
 from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.llm.connection import Connection
 from ideation_space_eval.llm.ledger import Ledger
+from ideation_space_eval.workspace.layout import Workspace
 from tests.stand_ins.openai import serve_openai, vector_of
 from tests.stand_ins.server import Reply
 
@@ -45,6 +51,24 @@ def test_calls_stay_within_the_limits_and_no_text_is_cut(api, tmp_path):
     vectors = encoder(tmp_path).encode(["", "word " * 3000 + "gain", "word " * 3000 + "loss", *many, *large])
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)
     assert len(vectors) == 2143 and (vectors[1] != vectors[2]).any()
+
+
+def test_an_encoder_makes_its_calls_at_once_and_as_many_as_were_priced(api, tmp_path, monkeypatch):
+    together, post = Barrier(3, timeout=20), Connection.post
+
+    def post_together(*arguments):
+        together.wait()
+        return post(*arguments)
+
+    monkeypatch.setattr(Connection, "post", post_together)
+    model, workspace = "text-embedding-3-small", Workspace(tmp_path)
+    spec = EncoderSpec(model, "1", "", "", "\n", endpoint=LlmSettings(concurrency=3))
+    texts = [str(number) for number in range(350)]
+    priced = encoder(workspace.raw).estimate(texts).calls
+    vectors = TextEncoder(workspace, spec, "document").cached(texts)[:, 0]
+    np.testing.assert_allclose(vectors, unit(np.array([vector_of(text) for text in texts])), atol=1e-6)
+    assert len(api.calls) == priced == 6
+    assert sorted(text for call in api.calls for text in call["input"]) == sorted(texts)
 
 
 def test_the_cap_holds_for_vectors(api, tmp_path):
