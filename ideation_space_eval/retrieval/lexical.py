@@ -66,7 +66,7 @@ class LexicalIndex(NamedTuple):
         saturation = (K1 * (1 - B + B * lengths / max(lengths.mean(), 1e-9))).astype(np.float32)
         idf = np.log1p((len(lengths) - frequency + 0.5) / (frequency + 0.5)).astype(np.float32)
         papers, weights = np.empty(size, np.int32), np.empty(size, np.float32)
-        free = starts[:-1].copy()  # each term's next place
+        free: np.ndarray = starts[:-1].copy()  # each term's next place
         for first in range(0, len(lengths), TEXTS_PER_CHUNK):
             (_, uses, rows, counts, _), own = chunks.pop(0), columns.pop(0)
             places = np.repeat(free[own] - (np.cumsum(uses, dtype=int) - uses), uses) + np.arange(len(rows))
