@@ -8,6 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, mod
 
 from ideation_space_eval.errors import unknown
 
+OUTPUTS = ("cache", "frozen", "history", "raw")  # their tables have the names that inputs often have
+
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, protected_namespaces=())
@@ -44,7 +46,10 @@ def _matches(patterns: Any, info: ValidationInfo) -> list[Path]:
 
 def _glob(pattern: Path, folder: Path) -> list[str]:
     """`**/` spans any number of folders. Path.glob would refuse an absolute pattern."""
-    return glob.glob(str(pattern), root_dir=folder, recursive="**" in pattern.parent.parts)  # noqa: PTH207
+    is_deep = "**" in pattern.parent.parts
+    found = glob.glob(str(pattern), root_dir=folder, recursive=is_deep)  # noqa: PTH207
+    outputs = {folder / name for name in OUTPUTS}
+    return [name for name in found if not is_deep or outputs.isdisjoint((folder / name).parents)]
 
 
 def _match(pattern: Any, info: ValidationInfo) -> Path:

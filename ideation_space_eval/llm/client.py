@@ -107,7 +107,8 @@ class Client:
         if not (call.blank_body and fault.item_status):
             return False
         failures = [Reading(fault.item_status)] * len(call.keys)
-        return self._attempt(call._replace(body=call.blank_body, read=lambda body: failures)) is None
+        blank = call._replace(body=call.blank_body, read=lambda body: failures)
+        return self._attempt(blank) is None and not self._stop.is_set()
 
     def _attempt(self, call: Call) -> Fault | None:
         if (call_id := self._reserve(call)) is None:

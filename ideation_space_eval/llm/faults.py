@@ -24,7 +24,8 @@ UNREACHABLE = Fault("cannot be reached. Check the network, and `base_url` or OPE
 NOT_JSON = Fault("sent a reply that is not JSON. Check that `base_url` is an OpenAI-compatible API.", 3, True)
 CONNECTION_LOST = Fault("broke off its reply.", 3, True, item_status="cut off")
 TIMED_OUT = CONNECTION_LOST._replace(
-    message="sent no reply in time. If the model is slow, raise `timeout_s` under [llm]."
+    message="sent no reply in time. If the model is slow, raise `timeout_s` under [llm].",
+    item_status=None,  # a slow model would otherwise use up the attempts of sound items
 )
 
 

@@ -7,6 +7,10 @@ from pathlib import Path
 from ideation_space_eval.sources.tabular.files import read_table
 from ideation_space_eval.sources.tabular.layout import Layout
 
+LARGEST_LIST = 100_000_000  # bytes
+TABLE_MARK = re.compile(r"""[,;|"'`\[{\x00\ufffd]""")
+DOI = re.compile(r"(doi:)?10\.\d+/\S*\([^,]*$", re.IGNORECASE)  # those with brackets may hold a semicolon
+
 
 def _name_cells(first_row: Sequence[str]) -> Sequence[str]:
     """Only a header can tell which of several cells or words is the id."""
@@ -23,5 +27,10 @@ IDS = Layout(
 
 
 def read_ids(path: Path) -> tuple[str, ...]:
-    """Each id once, in the file's order."""
+    """Each id once, in the file's order. A file is a table only if it has a table's marks."""
+    if path.stat().st_size < LARGEST_LIST:
+        words = path.read_text("utf-8-sig", "replace").split()
+        if not any(TABLE_MARK.search(word) for word in words if not DOI.match(word)):
+            has_header = bool(IDS.find(words[:1]))
+            return tuple(dict.fromkeys(words[1:] if has_header else words))
     return tuple(read_table([path], IDS, lambda sheet: {"id": sheet.ids("id")}, ["id"])["id"].to_pylist())

@@ -29,7 +29,10 @@ def collect_artifacts(workspace: Workspace) -> None:
 
 
 def collect_vectors(workspace: Workspace, in_use: Container[Path]) -> None:
-    _collect(workspace.vectors.glob("*/"), in_use, KEEP_VECTORS)
+    folders, tracked = list(workspace.vectors.glob("*/")), workspace.cache / ".vectors-tracked"
+    # Release 0.1 did not record use, so the time out of use of its vectors starts now.
+    _collect(folders, in_use if tracked.exists() else folders, KEEP_VECTORS)
+    tracked.touch()
 
 
 def remove_unfinished(workspace: Workspace) -> None:

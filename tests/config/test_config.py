@@ -25,6 +25,8 @@ def test_paths_are_relative_to_the_file_and_may_be_patterns(tmp_path):
 def test_two_stars_span_any_number_of_folders(tmp_path):
     (tmp_path / "a/b").mkdir(parents=True)
     (tmp_path / "a/b/papers-1.csv").touch()
+    (tmp_path / "cache/artifacts").mkdir(parents=True)
+    (tmp_path / "cache/artifacts/papers-1.csv").touch()  # the workspace's own output is no input
     files = load(tmp_path, '[corpus]\nfiles = "**/papers-1.csv"').corpus.files
     assert files == (tmp_path / "a/b/papers-1.csv", tmp_path / "papers-1.csv")
 

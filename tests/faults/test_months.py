@@ -30,6 +30,15 @@ def test_only_the_vectors_of_a_model_that_has_long_been_out_of_use_are_collected
     assert all(folder.exists() for folder in made)
 
 
+def test_old_vectors_of_a_release_that_did_not_record_their_use_are_kept(tmp_path):
+    space = Workspace(tmp_path)
+    space.vectors.mkdir(parents=True)
+    age(space.vectors / "used yesterday")
+    for _ in range(2):
+        collect_vectors(space, in_use=())
+    assert (space.vectors / "used yesterday").exists()
+
+
 def test_a_failing_run_collects_too_and_spares_the_published_build(workspace):
     space = Workspace(workspace)
     stale = [space.artifacts / "make_run-of-last-year", space.cache / "tmp_of_a_notebook"]

@@ -90,7 +90,7 @@ def test_timed_out_calls_count_in_full(api, tmp_path):
     with pytest.raises(IdeationError, match="no reply in time"):
         ask(tmp_path, timeout_s=0.05, **DOLLAR_A_CALL)
     (row,) = Ledger(tmp_path).spending().to_pylist()
-    assert (row["calls"], row["unconfirmed_calls"], row["cost"]) == (4, 4, 4)  # the last without the item
+    assert (row["calls"], row["unconfirmed_calls"], row["cost"]) == (3, 3, 3)
 
 
 @pytest.mark.parametrize(

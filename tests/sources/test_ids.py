@@ -52,6 +52,7 @@ def test_cleaning_an_id_is_final_and_does_not_depend_on_the_others(ids):
     "text",
     [
         "-s1\n007\n",
+        "ID\n-s1 007",
         "\ufeff -s1 \r\n\r\n007\r\n-s1",
         '"-s1"\n"007"\n',
         "-s1,\n007,\n",
@@ -66,9 +67,16 @@ def test_a_list_of_ids_is_read_as_people_save_it(tmp_path, text):
 
 
 @pytest.mark.parametrize(
+    "ids", [(), ("a", "b", "id", "c"), ("doi:10.1002/(SICI)1097<1::AID>3.0.CO;2-9", "b")]
+)
+def test_a_plain_list_is_never_taken_for_a_table(tmp_path, ids):
+    (tmp_path / "ids").write_text("\n".join(ids))
+    assert read_ids(tmp_path / "ids") == ids
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "no rows"),
         (b"a, b, c", "no column is named id"),
         (b"0,a\n1,b\n", "no column is named id"),
         (b'[\n  "a",\n  "b"\n]', "no column is named id"),
