@@ -30,9 +30,11 @@ def cores() -> int:
     return int(cpu_count())
 
 
-def in_parallel(work: Callable[[Part], Result], parts: Iterable[Part]) -> list[Result]:
+def in_parallel(
+    work: Callable[[Part], Result], parts: Iterable[Part], most_threads: int = 64
+) -> list[Result]:
     """A part on each core. BLAS's own threads are held back, as their sums round by the number of cores."""
-    with _blas().limit(limits=1), ThreadPoolExecutor(cores()) as threads:
+    with _blas().limit(limits=1), ThreadPoolExecutor(min(cores(), most_threads)) as threads:
         return list(threads.map(work, parts))
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "ranker.json.gz"
 DENSE_CANDIDATES = 200
+QUERIES_AT_ONCE = 4  # each holds some 25 scores for every paper
 
 
 class Trees(RootModel[str]):
@@ -58,7 +59,7 @@ class Ranker(BaseModel):
 
             for rows, end in search.blocks():
                 cosines = search.scores("whole", rows, end) if search.paper_views else [None] * len(rows)
-                in_parallel(rank_one, zip(rows.tolist(), cosines, strict=True))
+                in_parallel(rank_one, zip(rows.tolist(), cosines, strict=True), QUERIES_AT_ONCE)
         return [found[row] for row in range(len(search.texts))]
 
     def _rank_one(self, gatherer: Gatherer, row: int, cosines: np.ndarray | None, k: int) -> Hits:

@@ -27,10 +27,10 @@ IDS = Layout(
 
 
 def read_ids(path: Path) -> tuple[str, ...]:
-    """Each id once, in the file's order. A file is a table only if it has a table's marks."""
+    """Each id once, in the file's order. A file is a table only if it has a header or a table's marks."""
     if path.stat().st_size < LARGEST_LIST:
         words = path.read_text("utf-8-sig", "replace").split()
-        if not any(TABLE_MARK.search(word) for word in words if not DOI.match(word)):
-            has_header = bool(IDS.find(words[:1]))
-            return tuple(dict.fromkeys(words[1:] if has_header else words))
+        has_marks = any(TABLE_MARK.search(word) for word in words if not DOI.match(word))
+        if not (has_marks or IDS.find(words[:1])):
+            return tuple(dict.fromkeys(words))
     return tuple(read_table([path], IDS, lambda sheet: {"id": sheet.ids("id")}, ["id"])["id"].to_pylist())

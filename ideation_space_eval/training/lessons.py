@@ -19,6 +19,7 @@ CITING_PAPERS = 1500
 AMONG_LATEST = 6000
 RIVALS = 40  # the best by words, which are all learnt from
 OTHERS_KEPT = 0.12
+NO_GRAPH = np.inf  # as a graph's age in years
 
 Grades = dict[int, float]  # by position in the corpus
 
@@ -65,7 +66,7 @@ def submissions_lessons(
     search: Search, query_ids: Sequence[str], grades: Mapping[str, Grades]
 ) -> list[Lesson]:
     rows = {row: grades[query] for row, query in enumerate(query_ids) if query in grades}
-    return _lessons(search, rows, [(0, 1, np.inf)] * len(search.texts))
+    return _lessons(search, rows, [(0, 1, NO_GRAPH)] * len(search.texts))
 
 
 def citing_papers(search: Search, cutoff: date | None, barred: pa.ChunkedArray, seed: int) -> np.ndarray:
@@ -83,11 +84,12 @@ def papers_lessons(search: Search, papers: np.ndarray) -> list[Lesson]:
     assert search.graph
     dates, graph = search.papers["published"].to_numpy(), search.graph
     prior_work = PriorWork(dates.searchsorted(dates[papers], "right"), list(papers[:, None]))
-    specificity = _specificity(np.diff(graph.cited_by.indptr), len(graph.citing))
+    end, nobody = int(prior_work.ends.max(initial=0)), papers[:0]  # later citations must shape no grade
+    specificity = _specificity(graph.counts(end, nobody), len(graph.voters(end, nobody)))
     references = (graph.references[[paper]].indices.tolist() for paper in papers)
     grades = {row: {paper: specificity[paper] / 2 for paper in cited} for row, cited in enumerate(references)}
     asked = replace(search, prior_work=prior_work, texts=input_texts(search.papers.take(papers)))
-    return _lessons(asked, grades, [[(0, 1, 0, 0.5, np.inf)[row % 5]] for row in grades])
+    return _lessons(asked, grades, [[(0, 1, 0, 0.5, NO_GRAPH)[row % 5]] for row in grades])
 
 
 def _specificity(n_citing: np.ndarray, n_lists: int) -> np.ndarray:
@@ -101,7 +103,10 @@ def _lessons(search: Search, grades: Mapping[int, Grades], lags: Sequence[Sequen
     with progress("gathering", len(grades)) as advance:
         for row, graded in grades.items():
             years, words = gatherer.years[: search.prior_work.ends[row]], gatherer.words(row)
-            graph_ends = years.searchsorted(years[-1] - np.array(lags[row]), "right").tolist()
+            graph_ends = [
+                0 if lag == NO_GRAPH else int(years.searchsorted(years[-1] - lag, "right"))
+                for lag in lags[row]
+            ]
             variants = [gatherer.candidates(row, words, graph_end) for graph_end in graph_ends]
             lessons.append(
                 Lesson(search.texts[row], search.prior_work.own[row], graph_ends, variants, graded)

@@ -16,6 +16,7 @@ from ideation_space_eval.training.network import fit_network
 
 HELD_OUT_EVERY = 3  # a network is too sure of its own training queries to be corrected on them
 RIDGE = 0.02
+MOST_VOTERS = 20_000  # the latest; where every paper has references, all would have to be encoded
 
 # Positions in the corpus, or queries' texts, to vectors of shape (items, views, dimensions).
 Vectors = Callable[[Sequence], np.ndarray]
@@ -50,11 +51,11 @@ def _cases(
             scores = network.scores(candidates)
             leaders = np.argsort(-scores, kind="stable")[:LEADERS]
             tops.append((lesson, query, candidates.papers[leaders], scores[leaders], graph_end))
-    citing = graph.citing[graph.citing < max(lesson.graph_ends[0] for lesson in lessons)]
+    citing = graph.citing[graph.citing < max(lesson.graph_ends[0] for lesson in lessons)][-MOST_VOTERS:]
     needed = np.unique(np.concatenate([citing, *(papers for _, _, papers, _, _ in tops)]))
     vectors = encode_papers(needed.tolist())
     for lesson, query, papers, scores, graph_end in tops:
-        voters = graph.voters(graph_end, lesson.own)
+        voters = np.intersect1d(graph.voters(graph_end, lesson.own), citing, assume_unique=True)
         votes = graph.votes_of_closest(voters, vectors[needed.searchsorted(voters), 0] @ query[0])[papers]
         views = dict(zip(VIEWS, vectors[needed.searchsorted(papers)].swapaxes(0, 1), strict=True))
         if (grades := lesson.labels(papers)).any():

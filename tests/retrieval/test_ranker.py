@@ -152,3 +152,5 @@ def test_a_citing_paper_is_taught_its_references_and_cannot_vote_for_them():
     (lesson,), (blind,) = (papers_lessons(graph, np.array([paper])) for graph in (search, others))
     assert {IDS[cited] for cited in lesson.grades} == {b for a, b in EDGES if a == IDS[paper]}
     np.testing.assert_equal(lesson.variants[0].features, blind.variants[0].features)
+    later = with_edges([*EDGES, *((a, IDS[b]) for a in IDS[END + 5 :] for b in lesson.grades)])
+    assert papers_lessons(later, np.array([paper]))[0].grades == lesson.grades

@@ -52,7 +52,8 @@ def test_cleaning_an_id_is_final_and_does_not_depend_on_the_others(ids):
     "text",
     [
         "-s1\n007\n",
-        "ID\n-s1 007",
+        "-s1 007",
+        "ID\n-s1\n007",
         "\ufeff -s1 \r\n\r\n007\r\n-s1",
         '"-s1"\n"007"\n',
         "-s1,\n007,\n",
