@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any, Concatenate, ParamSpec
 
+import pyarrow as pa
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
@@ -44,6 +45,7 @@ def step(label: str, version: int = 1, is_quiet: bool = False) -> Callable[[Fill
             if folder not in workspace.used:
                 as_task = task(name=fill.__name__, task_run_name=lambda: line, cache_policy=NO_CACHE)
                 workspace.used[folder] = as_task(make)(return_state=True).result()
+                pa.default_memory_pool().release_unused()  # or the next step's peak would add to this one's
             return workspace.used[folder]
 
         return run

@@ -61,7 +61,7 @@ def train_ranker(
         lessons,
         search.graph,
         queries.cached,
-        lambda rows: documents.cached(input_texts(papers.take(rows))),
+        lambda rows: documents.cached(input_texts(search.papers_at(rows))),
         seed,
     )
     deadlines = read_all([indexes.queries for indexes in datasets], QUERIES)["cutoff"]

@@ -80,6 +80,10 @@ class Search:
             query_views={view: vectors[rows] for view, vectors in self.query_views.items()},
         )
 
+    def papers_at(self, positions: np.ndarray) -> pa.Table:
+        """Arrow's `take` would join the whole corpus into one array, which cannot hold 2 GB of abstracts."""
+        return pa.concat_tables([self.papers[:0], *(self.papers.slice(at, 1) for at in positions.tolist())])
+
     def top(self, index: str, k: int) -> list[Hits]:
         """Each query's best k papers in one index: "words", a view or a transition."""
         if index not in self.lexical:

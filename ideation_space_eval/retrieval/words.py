@@ -67,7 +67,7 @@ class WordSignals:
         mix = {"words": 0.6, "pairs": 0.2, "query_title": 0.2}
         signals["lexical"] = np.sum([w * self._scaled(signals[name], row) for name, w in mix.items()], axis=0)
         near = search.best(search.masked(signals["lexical"].copy(), row), NEIGHBOURS)
-        return signals | self._from_neighbours(search.papers.take(near.papers), end)
+        return signals | self._from_neighbours(search.papers_at(near.papers), end)
 
     def _from_neighbours(self, neighbours: pa.Table, end: int) -> dict[str, np.ndarray]:
         index = self.search.lexical

@@ -72,7 +72,7 @@ def submissions_lessons(
 def citing_papers(search: Search, cutoff: date | None, barred: pa.ChunkedArray, seed: int) -> np.ndarray:
     """A draw from the latest papers with a reference list up to `cutoff`, as positions in the corpus."""
     assert search.graph
-    citing = search.papers.take(search.graph.citing)
+    citing = search.papers.select(["paper_id", "published"]).take(search.graph.citing)
     is_late = citing["published"].to_numpy() > np.datetime64(cutoff or date.max)
     is_barred = np.asarray(pc.is_in(citing["paper_id"], barred))
     latest = search.graph.citing[~is_late & ~is_barred][-AMONG_LATEST:]
@@ -88,7 +88,7 @@ def papers_lessons(search: Search, papers: np.ndarray) -> list[Lesson]:
     specificity = _specificity(graph.counts(end, nobody), len(graph.voters(end, nobody)))
     references = (graph.references[[paper]].indices.tolist() for paper in papers)
     grades = {row: {paper: specificity[paper] / 2 for paper in cited} for row, cited in enumerate(references)}
-    asked = replace(search, prior_work=prior_work, texts=input_texts(search.papers.take(papers)))
+    asked = replace(search, prior_work=prior_work, texts=input_texts(search.papers_at(papers)))
     return _lessons(asked, grades, [[(0, 1, 0, 0.5, NO_GRAPH)[row % 5]] for row in grades])
 
 

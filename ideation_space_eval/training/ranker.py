@@ -1,6 +1,7 @@
 """Fits both stages of `best`."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -19,7 +20,7 @@ RIDGE = 0.02
 MOST_VOTERS = 20_000  # the latest; where every paper has references, all would have to be encoded
 
 # Positions in the corpus, or queries' texts, to vectors of shape (items, views, dimensions).
-Vectors = Callable[[Sequence], np.ndarray]
+Vectors = Callable[[Any], np.ndarray]
 Case = tuple[np.ndarray, np.ndarray]  # the first stage's score and `closeness` for some papers; their grades
 
 
@@ -53,7 +54,7 @@ def _cases(
             tops.append((lesson, query, candidates.papers[leaders], scores[leaders], graph_end))
     citing = graph.citing[graph.citing < max(lesson.graph_ends[0] for lesson in lessons)][-MOST_VOTERS:]
     needed = np.unique(np.concatenate([citing, *(papers for _, _, papers, _, _ in tops)]))
-    vectors = encode_papers(needed.tolist())
+    vectors = encode_papers(needed)
     for lesson, query, papers, scores, graph_end in tops:
         voters = np.intersect1d(graph.voters(graph_end, lesson.own), citing, assume_unique=True)
         votes = graph.votes_of_closest(voters, vectors[needed.searchsorted(voters), 0] @ query[0])[papers]
