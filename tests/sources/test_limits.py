@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,7 +14,7 @@ import pytest
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.sources.corpus import read_papers
 from ideation_space_eval.sources.ideas import read_ideas
-from ideation_space_eval.sources.tabular import lines
+from ideation_space_eval.sources.tabular import files, lines
 
 HEADER = b"qid,docno,score\n"
 CAPPED = """
@@ -48,7 +49,6 @@ def test_oversized_files_are_refused_quickly_under_a_memory_cap(tmp_path):
         "row.jsonl.zst": (packed(b'{"qid": "', megabyte, 99), "longer than 16 MB"),
         "idea.pdf": (b"%PDF-1.7", "larger than 100 MiB"),
         "idea.txt": (b"A title", "over 1,000,000 bytes"),
-        "rows.zst": (packed(HEADER, b"q,%b,1\n" % megabyte, 900), "do not fit in memory"),
     }
     for name, (content, _) in cases.items():
         (tmp_path / name).write_bytes(content)
@@ -80,3 +80,11 @@ def test_records_that_each_bring_a_column_are_refused(tmp_path):
     (tmp_path / "ideas").write_text("\n".join(map(json.dumps, records)))
     with pytest.raises(IdeationError, match="row 998: there are more than 1,000 columns"):
         read_ideas([tmp_path / "ideas"], None, False)
+
+
+def test_rows_that_exhaust_memory_are_named(tmp_path, monkeypatch):
+    """Not under a real cap, where Arrow's CSV parser may abort before any error is raised."""
+    (tmp_path / "papers.csv").write_text("id,title,abstract\na,T,A\n")
+    monkeypatch.setattr(files, "_merge_repeats", Mock(side_effect=MemoryError))
+    with pytest.raises(IdeationError, match="papers.csv do not fit in memory"):
+        read_papers([tmp_path / "papers.csv"], False)
