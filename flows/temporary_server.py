@@ -37,6 +37,7 @@ def prefect_api(workspace: Workspace, verbose: bool = False) -> Iterator[None]:
             "PREFECT_HOME": str(workspace.prefect),
             "PREFECT_API_URL": f"http://127.0.0.1:{listener.getsockname()[1]}/api",
             "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+            "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",  # nobody can set an automation on it
         }
         from prefect.exceptions import PrefectHTTPStatusError
         from prefect.server.api.server import create_app

@@ -1,5 +1,6 @@
 """The `ideation` command. Each command imports what it needs when it runs, so that all start quickly."""
 
+import gc
 import os
 import signal
 import sys
@@ -56,6 +57,8 @@ def _before_the_command(workspace: WorkspaceOption = None) -> None:
 
 
 def main() -> None:
+    # Imports make millions of objects that last, and by default the collector goes over them again and again.
+    gc.set_threshold(100_000)
     try:
         with _noticing_ctrl_c():
             app(prog_name="ideation")
