@@ -5,12 +5,14 @@ import shutil
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from threading import current_thread
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
+_WORKER = "in_parallel"
 
 
 @cache
@@ -34,7 +36,9 @@ def in_parallel(
     work: Callable[[Part], Result], parts: Iterable[Part], most_threads: int = 64
 ) -> list[Result]:
     """A part on each core. BLAS's own threads are held back, as their sums round by the number of cores."""
-    with _blas().limit(limits=1), ThreadPoolExecutor(min(cores(), most_threads)) as threads:
+    if current_thread().name.startswith(_WORKER):  # the cores are shared out already
+        return list(map(work, parts))
+    with _blas().limit(limits=1), ThreadPoolExecutor(min(cores(), most_threads), _WORKER) as threads:
         return list(threads.map(work, parts))
 
 

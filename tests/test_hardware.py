@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -34,3 +35,14 @@ def test_vectors_and_scores_are_the_same_to_the_last_bit_on_any_number_of_cores(
             results.append(products(method[:37], method, None))
     assert (results[0] == results[1]).all() and (results[0] == results[2]).all()
     np.testing.assert_allclose(results[0], method[:37] @ method.T, atol=1e-5)
+
+
+def test_parallel_work_inside_parallel_work_starts_no_more_threads(monkeypatch):
+    monkeypatch.setattr(hardware, "cores", lambda: 3)
+
+    def outer(number):
+        inner = hardware.in_parallel(lambda part: (number * part, threading.get_ident()), range(4))
+        assert {thread for _, thread in inner} == {threading.get_ident()}
+        return [product for product, _ in inner]
+
+    assert hardware.in_parallel(outer, [1, 2]) == [[0, 1, 2, 3], [0, 2, 4, 6]]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ from ideation_space_eval.rules import PriorWork
 TRANSITIONS = {"problem_method": ("problem", "method"), "method_findings": ("method", "findings")}
 SCORES_PER_BLOCK = 64_000_000  # 256 MB
 QUERIES_PER_TILE, PAPERS_PER_TILE = 512, 32_768  # 64 MB
-PAPERS_PER_THREAD = 2048
+TILES_AT_ONCE = 16
+PAPERS_PER_PRODUCT = 1024  # its scores stay in the processor's cache
 
 
 class Hits(NamedTuple):
@@ -57,7 +59,7 @@ def products(queries: np.ndarray, papers: np.ndarray, device: str | None) -> np.
 
         return (torch.tensor(queries, device=device) @ torch.tensor(papers, device=device).T).cpu().numpy()
     scores = np.empty((len(queries), len(papers)), np.result_type(queries, papers))
-    parts = (slice(start, start + PAPERS_PER_THREAD) for start in range(0, len(papers), PAPERS_PER_THREAD))
+    parts = (slice(start, start + PAPERS_PER_PRODUCT) for start in range(0, len(papers), PAPERS_PER_PRODUCT))
     in_parallel(lambda part: np.matmul(queries, papers[part].T, out=scores[:, part]), parts)
     return scores
 
@@ -125,15 +127,22 @@ class Search:
 
     def _top_by_vectors(self, index: str, k: int) -> list[Hits]:
         found = [Hits(np.empty(0, int), np.empty(0, np.float32))] * len(self.texts)
-        for rows, tile in self._tiles():
-            for row, scores in zip(rows, self._cosines(index, rows, tile, gpu()), strict=True):
-                scores, kept = self.masked(scores, row, tile.start), found[row]
-                new = np.flatnonzero(
-                    scores >= (kept.scores[-1] if len(kept.scores) == k else _floor(scores, k))
-                )
-                papers = np.concatenate([kept.papers, new + tile.start])
-                found[row] = self.ordered(papers, np.concatenate([kept.scores, scores[new]]), k)
+        merging = Lock()
+
+        def visit(tile: tuple[np.ndarray, slice]) -> None:
+            rows, papers = tile
+            cosines = self._cosines(index, rows, papers, gpu())
+            with merging:  # ties are settled by id, so the tiles may come in any order
+                for row, scores in zip(rows.tolist(), cosines, strict=True):
+                    found[row] = self._merged(found[row], self.masked(scores, row, papers.start), papers, k)
+
+        in_parallel(visit, self._tiles(), TILES_AT_ONCE)
         return found
+
+    def _merged(self, kept: Hits, scores: np.ndarray, papers: slice, k: int) -> Hits:
+        new = np.flatnonzero(scores >= (kept.scores[-1] if len(kept.scores) == k else _floor(scores, k)))
+        both = np.concatenate([kept.papers, new + papers.start]), np.concatenate([kept.scores, scores[new]])
+        return self.ordered(*both, k)
 
     def _tiles(self) -> Iterator[tuple[np.ndarray, slice]]:
         """Stretches of the corpus, each with the queries that may see any of it.
