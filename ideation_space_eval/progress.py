@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from threading import Lock
 
 LOG_EVERY_S = 30
 CLEAR_LINE = "\r\x1b[K"
@@ -32,11 +33,12 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], N
     """Yields `advance(n)`. A terminal gets one line that is redrawn, a log a line now and then."""
     is_terminal = sys.stderr.isatty()
     started = shown = time.monotonic()
-    done = 0
+    done, counting = 0, Lock()
 
     def advance(count: int) -> None:
         nonlocal done, shown
-        done += count
+        with counting:
+            done += count
         now = time.monotonic()
         if not done or now - shown < (1 if is_terminal else LOG_EVERY_S):
             return
