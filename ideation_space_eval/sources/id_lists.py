@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ideation_space_eval.sources.tabular.files import read_table
 from ideation_space_eval.sources.tabular.layout import Layout
+from ideation_space_eval.sources.tabular.sheet import ERROR_CELLS
 
 LARGEST_LIST = 100_000_000  # bytes
 TABLE_MARK = re.compile(r"""[,;|"'`\[{\x00\ufffd]""")
@@ -30,7 +31,7 @@ def read_ids(path: Path) -> tuple[str, ...]:
     """Each id once, in the file's order. A file is a table only if it has a header or a table's marks."""
     if path.stat().st_size < LARGEST_LIST:
         words = path.read_text("utf-8-sig", "replace").split()
-        has_marks = any(TABLE_MARK.search(word) for word in words if not DOI.match(word))
+        has_marks = any(TABLE_MARK.search(w) or w in ERROR_CELLS for w in words if not DOI.match(w))
         if not (has_marks or IDS.find(words[:1])):
             return tuple(dict.fromkeys(words))
     return tuple(read_table([path], IDS, lambda sheet: {"id": sheet.ids("id")}, ["id"])["id"].to_pylist())

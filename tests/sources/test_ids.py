@@ -82,6 +82,7 @@ def test_a_plain_list_is_never_taken_for_a_table(tmp_path, ids):
         (b"0,a\n1,b\n", "no column is named id"),
         (b'[\n  "a",\n  "b"\n]', "no column is named id"),
         ("a\nb".encode("utf-16"), "not text in UTF-8"),
+        (b"a\n#NAME?\nb\n", "a spreadsheet.s error"),
     ],
 )
 def test_a_list_whose_ids_would_be_missed_is_refused(tmp_path, content, message):
