@@ -11,7 +11,7 @@ from ideation_space_eval.flows.ground_truth import gather_evidence
 from ideation_space_eval.flows.pricing import statement
 from ideation_space_eval.flows.session import opened
 from ideation_space_eval.retrieval.systems import System, default_encoder, untrained_system
-from ideation_space_eval.tasks.encode import CORPUS, decompose, views_of
+from ideation_space_eval.tasks.encode import CORPUS, facet_texts_of, views_of
 from ideation_space_eval.tasks.index import index
 from ideation_space_eval.tasks.price import price_systems
 from ideation_space_eval.tasks.sources import import_labels
@@ -48,7 +48,7 @@ def train(workspace: str | None = None, out: str | None = None, full: bool = Fal
         if not full:
             deliver(folder, scored, train_heads(space, system, mined, scored, views, settings))
             return [folder / HEADS]
-        texts = {n: decompose(space, n, source, system.facets.rewriter) for n, source in sources.items()}
+        texts = {n: facet_texts_of(space, n, rows, system.facets.rewriter) for n, rows in sources.items()}
         deliver(folder, scored, train_models(space, system, system.encoder, mined, scored, texts, settings))
         return [folder / facet for facet in FACETS]
 

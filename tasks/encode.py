@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.encoding.encoder import VERSION, TextEncoder, input_texts
 from ideation_space_eval.encoding.heads import Heads
-from ideation_space_eval.encoding.roles import FACETS, facet_columns
+from ideation_space_eval.encoding.roles import FACETS, WEIGHTS, facet_columns
 from ideation_space_eval.encoding.spec import EncoderSpec
 from ideation_space_eval.encoding.stored import StoredTexts, batches
 from ideation_space_eval.encoding.tokens import batched
@@ -39,9 +39,10 @@ def views_of(workspace: Workspace, system: System, name: str, source: Artifact) 
     facets = system.facets
     views = []
     if "vectors" in system.needs or (facets and (facets.heads or not facets.encoders)):
-        views.append(encode(workspace, name, source, system.encoder, system.input, system.pools_facets))
+        roles = WEIGHTS if system.pools_facets else None
+        views.append(encode(workspace, name, source, system.encoder, system.input, roles))
     if facets:
-        texts = decompose(workspace, name, source, facets.rewriter)
+        texts = facet_texts_of(workspace, name, source, facets.rewriter)
         if facets.encoders:
             views.append(encode_facets(workspace, name, source, texts, facets.encoders))
         if facets.heads:
@@ -49,18 +50,36 @@ def views_of(workspace: Workspace, system: System, name: str, source: Artifact) 
     return views
 
 
+def facet_texts_of(
+    workspace: Workspace, name: str, source: Artifact, rewriter: LlmSettings | None
+) -> Artifact:
+    if not rewriter:
+        return decompose(workspace, name, source, WEIGHTS)
+    from ideation_space_eval.encoding.rewrite import PROMPT
+
+    return decompose(workspace, name, source, WEIGHTS, rewriter, PROMPT.hash)
+
+
 @step("Encode {name} ({spec.model}, {input})", VERSION)
 def encode(
-    out: Output, name: str, source: Artifact, spec: EncoderSpec, input: str, pools_facets: bool
+    out: Output, name: str, source: Artifact, spec: EncoderSpec, input: str, roles: Path | None
 ) -> None:
-    encoder = TextEncoder(out.workspace, spec, _role(source), pools_facets)
+    """`roles`, the weights that give sentences their roles, has the facets pooled in the same pass."""
+    encoder = TextEncoder(out.workspace, spec, _role(source), pools_facets=bool(roles))
     paths = [out.folder / f"{view}.npy" for view in encoder.views]
     facts = _save(encoder, StoredTexts.of_input(_file(source), input), paths)
     out.write(NOTICES, [{"notice": f"{spec.model} on {name} ({input}): {fact}."} for fact in facts])
 
 
-@step("Split {name} into facets", version=2)
-def decompose(out: Output, name: str, source: Artifact, rewriter: LlmSettings | None) -> None:
+@step("Split {name} into facets", version=3)
+def decompose(
+    out: Output,
+    name: str,
+    source: Artifact,
+    roles: Path,
+    rewriter: LlmSettings | None = None,
+    prompt_hash: str | None = None,
+) -> None:
     """The rows are in the order of `source`, and not sorted, so that they are written as they are made."""
     rewrites = iter(_rewrite(out, name, source, rewriter) if rewriter else ())
     is_corpus = _role(source) == "document"

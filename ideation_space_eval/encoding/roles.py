@@ -118,7 +118,8 @@ def facet_shares(sentences: Sequence[str]) -> np.ndarray:
 
 def facet_columns(texts: Sequence[str]) -> dict[str, pa.Array]:
     """The problem, method and findings of each `paper_text`, in its own sentences. None is empty."""
-    split = [parts[1:] or parts for parts in map(split_sentences, texts)]  # a lone title is all three
+    lines = (text.partition("\n") for text in texts)
+    split = [split_sentences(abstract) if abstract else [title] for title, _, abstract in lines]
     abstracts = pa.array(split, pa.list_(pa.string()))
     offsets = abstracts.offsets.to_numpy()
     counts = np.diff(offsets)

@@ -25,6 +25,12 @@ def test_each_sentence_goes_to_its_facet():
     ]
 
 
+def test_no_part_of_a_title_is_taken_for_the_abstract():
+    title = "Do nets bluff? A study of poker"
+    assert facet_texts(paper_text(title, f"{PROBLEM} {METHOD} {FINDINGS}")) == [PROBLEM, METHOD, FINDINGS]
+    assert facet_texts(paper_text(title, "")) == [title] * 3
+
+
 def test_abbreviations_and_decimals_end_no_sentence():
     text = "Lund et al. (2020) reach 3.5 points, e.g. On graphs. We do better."
     assert split_sentences(text) == ["Lund et al. (2020) reach 3.5 points, e.g. On graphs.", "We do better."]
