@@ -35,7 +35,9 @@ from ideation_space_eval.tasks.step import step
 from ideation_space_eval.training.contrastive import Examples
 from ideation_space_eval.training.facet_labels import evidence_scores, llm_scores, pairs_for_llm
 from ideation_space_eval.training.heads import fit_heads
+from ideation_space_eval.training.intents import WEIGHTS as INTENTS
 from ideation_space_eval.training.pairs import mine_pairs, select_works
+from ideation_space_eval.training.work_vectors import WorkVectors
 from ideation_space_eval.workspace.artifacts import Artifact, Output, read_all
 from ideation_space_eval.workspace.build import GroundTruth
 from ideation_space_eval.workspace.layout import Workspace
@@ -95,7 +97,7 @@ def mine(
 
 
 def label_pairs(workspace: Workspace, mined: Artifact, views: Views, llm: LlmSettings | None) -> Artifact:
-    return score_facets(workspace, mined, views, llm and llm.pinned(), llm and PROMPT.hash)
+    return score_facets(workspace, mined, views, INTENTS, llm and llm.pinned(), llm and PROMPT.hash)
 
 
 def price_pairs(workspace: Workspace, mined: Artifact, llm: LlmSettings) -> Estimate:
@@ -104,7 +106,12 @@ def price_pairs(workspace: Workspace, mined: Artifact, llm: LlmSettings) -> Esti
 
 @step("Score the pairs on each facet")
 def score_facets(
-    out: Output, mined: Artifact, views: Views, llm: LlmSettings | None, prompt_hash: str | None
+    out: Output,
+    mined: Artifact,
+    views: Views,
+    intents: Path,
+    llm: LlmSettings | None,
+    prompt_hash: str | None,
 ) -> None:
     works, pairs = _read(mined)
     scores = evidence_scores(pairs, _vectors(works, views, FACETS))
@@ -143,8 +150,8 @@ def train_models(
     examples = _examples(mined, scored)
     parts = []
     for source, works in _by_source(examples.works):
-        rows = texts[source].read(FACET_TEXTS)
-        parts.append(rows.take(pc.index_in(works["work_id"], rows["item_id"])).select(FACETS))
+        rows = texts[source].read(FACET_TEXTS)  # in the order of the source, as the works are
+        parts.append(rows.filter(pc.is_in(rows["item_id"], works["work_id"])).select(FACETS))
     for facet, model in fine_tune(examples, pa.concat_tables(parts).to_pydict(), base, settings).items():
         model.save(str(out.folder / facet), create_model_card=False)
         (out.folder / facet / TRAINING_RECORD).write_text(json.dumps(_record(examples, system)))
@@ -183,20 +190,20 @@ def _by_source(works: pa.Table) -> Iterator[tuple[str, pa.Table]]:
     """The works in their order, as runs from one corpus or dataset."""
     sources = works["dataset"].fill_null(CORPUS)
     for source in dict.fromkeys(sources.to_pylist()):
-        yield source, works.filter(pc.equal(sources, source))
+        yield source, works.select(["work_id", "row"]).filter(pc.equal(sources, source))
 
 
-def _vectors(works: pa.Table, views: Views, names: Sequence[str]) -> dict[str, np.ndarray]:
+def _vectors(works: pa.Table, views: Views, names: Sequence[str]) -> dict[str, WorkVectors]:
     parts = [
         (load_views(*(artifact.folder for artifact in views[source])), rows["row"].to_numpy())
         for source, rows in _by_source(works)
     ]
-    return {name: np.concatenate([matrices[name][rows] for matrices, rows in parts]) for name in names}
+    return {name: WorkVectors([(matrices[name], rows) for matrices, rows in parts]) for name in names}
 
 
 def _record(examples: Examples, system: System) -> dict[str, Any]:
     """Names the queries that the weights learnt from, with those that the encoder itself had."""
-    anchors = examples.works.take(list(examples.positives))
+    anchors = examples.works.select(["work_id", "dataset", "published"]).take(list(examples.positives))
     n_papers = anchors["dataset"].null_count
     counts = {"papers": n_papers, "submissions": len(anchors) - n_papers}
     citing = " and ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)

@@ -10,11 +10,12 @@ from ideation_space_eval.encoding.roles import FACETS
 from ideation_space_eval.ground_truth.llm_labeller import Pair, judge
 from ideation_space_eval.llm.ask import Llm
 from ideation_space_eval.training.intents import intent_probabilities
+from ideation_space_eval.training.work_vectors import Matrix
 
 PAIRS_PER_BLOCK = 16_384
 
 
-def evidence_scores(pairs: pa.Table, views: Mapping[str, np.ndarray]) -> np.ndarray:
+def evidence_scores(pairs: pa.Table, views: Mapping[str, Matrix]) -> np.ndarray:
     """Shape (pairs, facets): the percentile of closeness, averaged with that of intent given passages.
 
     Percentiles, because the facets' cosines differ in level, and because few citations are about results.
@@ -48,7 +49,7 @@ def pairs_for_llm(works: pa.Table, pairs: pa.Table) -> list[Pair]:
     ]
 
 
-def _closeness(citing: np.ndarray, cited: np.ndarray, views: Mapping[str, np.ndarray]) -> np.ndarray:
+def _closeness(citing: np.ndarray, cited: np.ndarray, views: Mapping[str, Matrix]) -> np.ndarray:
     blocks = [slice(start, start + PAIRS_PER_BLOCK) for start in range(0, len(citing), PAIRS_PER_BLOCK)]
     return np.hstack(
         [[np.vecdot(views[f][citing[rows]], views[f][cited[rows]]) for f in FACETS] for rows in blocks]

@@ -1,6 +1,7 @@
 """Fine-tunes three copies of an encoder, one for each facet, as the paper does. It is meant for a GPU."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -12,6 +13,7 @@ from ideation_space_eval.config.training import TrainingSettings
 from ideation_space_eval.encoding.readers import TorchReader
 from ideation_space_eval.encoding.roles import FACETS
 from ideation_space_eval.encoding.spec import EncoderSpec
+from ideation_space_eval.hardware import gpu
 from ideation_space_eval.training.contrastive import Examples, Recipe, optimise, quarter_turn
 
 RECIPE = Recipe(epochs=3, batch_size=16, learning_rate=2e-5, pairs_per_anchor=4, random_per_anchor=2)
@@ -44,6 +46,7 @@ def fine_tune(
 
 
 def _starting_model(base: EncoderSpec, facet: str) -> SentenceTransformer:
+    base = replace(base, device=gpu() or "cpu")  # an int8 encoder keeps to the CPU, but its training need not
     assert base.folder
     model = TorchReader(base, base.folder).model.float()  # half precision would round the updates away
     model.prompts = {"query": base.query_prefix, "document": base.document_prefix}

@@ -9,6 +9,7 @@ from ideation_space_eval.config.training import TrainingSettings
 from ideation_space_eval.encoding.heads import forward
 from ideation_space_eval.encoding.pooling import VIEWS
 from ideation_space_eval.training.contrastive import Examples, Recipe, optimise, quarter_turn
+from ideation_space_eval.training.work_vectors import Matrix
 
 RECIPE = Recipe(epochs=4, batch_size=128, learning_rate=1.5e-3, pairs_per_anchor=16, random_per_anchor=6)
 DIMENSIONS = 256
@@ -18,7 +19,7 @@ AXES_FROM = 20_000  # papers, which are plenty to find the main axes
 
 
 def fit_heads(
-    examples: Examples, views: Mapping[str, np.ndarray], settings: TrainingSettings
+    examples: Examples, views: Mapping[str, Matrix], settings: TrainingSettings
 ) -> dict[str, np.ndarray]:
     """The weights of `Heads`. `views` has a row for each of the examples' works."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
@@ -36,7 +37,7 @@ def fit_heads(
     return {name: weight.detach().cpu().numpy() for name, weight in weights.items()}
 
 
-def starting_weights(whole: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+def starting_weights(whole: Matrix, seed: int) -> dict[str, np.ndarray]:
     """Each head starts on the vectors' main axes, a little whitened, and thin data leaves it near there."""
     rng = np.random.default_rng(seed)
     sample = whole[:: -(-len(whole) // AXES_FROM)]
