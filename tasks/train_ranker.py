@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -10,6 +11,7 @@ import pyarrow.parquet as pq
 from ideation_space_eval.encoding.encoder import TextEncoder, input_texts
 from ideation_space_eval.encoding.spec import EncoderSpec
 from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.progress import say
 from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.tables.ground_truth import CANDIDATES
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
@@ -26,10 +28,10 @@ from ideation_space_eval.training.ranker import fit_ranker
 from ideation_space_eval.workspace.artifacts import Artifact, Output, read_all
 
 RANKER = "ranker.json.gz"
-FEWEST_SUBMISSIONS = 5
+FEWEST_SUBMISSIONS, MOST_SUBMISSIONS = 5, 5000  # each takes 0.7 MB while the network learns
 
 
-@step("Fit the ranker", version=2)
+@step("Fit the ranker", version=3)
 def train_ranker(
     out: Output,
     datasets: Sequence[Indexes],
@@ -40,16 +42,23 @@ def train_ranker(
     encoder: EncoderSpec,
     seed: int,
 ) -> None:
-    """Learns from these datasets, and from the corpus's citing papers up to `cutoff`."""
+    """Learns from these datasets and from the corpus's citing papers, up to `cutoff`."""
     search = datasets[0].search()
     assert search.graph
     papers = search.papers
-    grades = submissions_grades(_unjudged(read_all(candidates, CANDIDATES), label_files), papers["paper_id"])
+    submissions = _up_to(cutoff, read_all([indexes.queries for indexes in datasets], QUERIES))
+    cited = _unjudged(read_all(candidates, CANDIDATES), label_files)
+    grades = submissions_grades(
+        cited.filter(pc.is_in(cited["query_id"], submissions["query_id"])), papers["paper_id"]
+    )
     if len(grades) < FEWEST_SUBMISSIONS:
         raise IdeationError(
-            f"Only {len(grades)} submissions have resolved references and no labels from a file. Name more "
-            "as `submissions` under [training]: a ranker needs some hundreds."
+            f"Only {len(grades)} submissions have resolved references, no labels from a file and no deadline "
+            f"after the cutoff ({cutoff or 'none'}). Name more as `submissions` under [training], or set "
+            "`cutoff` there: a ranker needs some hundreds."
         )
+    drawn = np.random.default_rng(seed).permutation(sorted(grades))[:MOST_SUBMISSIONS]
+    grades = {query_id: grades[query_id] for query_id in drawn.tolist()}
     lessons = []
     for indexes in datasets:
         lessons += submissions_lessons(indexes.search(), query_ids(indexes.queries), grades)
@@ -64,7 +73,7 @@ def train_ranker(
         lambda rows: documents.cached(input_texts(search.papers_at(rows))),
         seed,
     )
-    deadlines = read_all([indexes.queries for indexes in datasets], QUERIES)["cutoff"]
+    deadlines = submissions["cutoff"]
     ranker.trained_on = f"the references of {len(grades):,} submissions and {len(citing):,} papers"
     if latest := pc.max(
         pa.chunked_array([*deadlines.chunks, *papers["published"].take(citing).chunks])
@@ -75,6 +84,13 @@ def train_ranker(
         sorted({*grades, *own.to_pylist(), *papers["paper_id"].take(citing).to_pylist()})
     )
     ranker.save(out.folder / RANKER)
+
+
+def _up_to(cutoff: date | None, submissions: pa.Table) -> pa.Table:
+    is_late = submissions["cutoff"].to_numpy() > np.datetime64(cutoff or date.max)
+    if is_late.any():
+        say(f"{is_late.sum():,} submissions are later than {cutoff}, and are not trained on.")
+    return submissions.filter(~is_late)
 
 
 def _unjudged(cited: pa.Table, label_files: Sequence[Artifact]) -> pa.Table:

@@ -21,6 +21,12 @@ def test_a_trained_ranker_names_its_queries_and_spares_those_with_imported_label
     labels = workspace / "sample/labels.csv"
     header, *rows = labels.read_text().splitlines(keepends=True)
     labels.write_text(header + "".join(row for row in rows if "tour-02" in row))
+    settings = config.read_text()
+    config.write_text(settings + "cutoff = 2001-01-01\n")
+    with pytest.raises(IdeationError, match=r"Only 0 submissions .*2001-01-01"):
+        train_best(str(workspace))
+
+    config.write_text(settings)
     path = train_best(str(workspace))
     config.write_text(
         re.sub(r"\[retrieval\]", '[retrieval]\nranker = "trained/ranker.json.gz"', config.read_text())
