@@ -131,9 +131,7 @@ def _built_in(system: System, config: Config, folder: Path) -> System:
         return system
     rewriter = config.llm.pinned() if config.facets.decomposition == "llm" else None
     if config.facets.models:
-        encoders = [
-            resolve_encoder(EncoderSettings(model=m), config.llm, folder) for m in config.facets.models
-        ]
+        encoders = [_facet_encoder(model, config, folder) for model in config.facets.models]
     else:
         encoders = [] if system.pools_facets and not rewriter else [encoder] * 3
     facets = FacetSpec(rewriter, tuple(encoders), choose_heads(config.facets, encoder))
@@ -146,6 +144,13 @@ def _built_in(system: System, config: Config, folder: Path) -> System:
         return replace(system, facets=facets)
     heads = Heads.load(facets.heads)
     return replace(system, facets=facets, trained_on=heads.trained_on, training_ids=heads.training_ids)
+
+
+def _facet_encoder(model: str, config: Config, folder: Path) -> EncoderSpec:
+    """A bare transformer does not say how it is pooled, so it follows the encoder that it is tuned from."""
+    spec = resolve_encoder(EncoderSettings(model=model), config.llm, folder)
+    is_bare = spec.folder and not (spec.folder / "modules.json").exists()
+    return replace(spec, pooling=config.encoder.pooling or spec.pooling) if is_bare else spec
 
 
 def _own_system(system: System, settings: SystemSettings, config: Config, folder: Path) -> System:
