@@ -12,6 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.encoding.pooling import unit
+from ideation_space_eval.encoding.roles import FACETS
+from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.hardware import gpu, in_parallel
 from ideation_space_eval.retrieval.citations import CitationGraph
 from ideation_space_eval.retrieval.lexical import LexicalIndex
@@ -19,6 +21,7 @@ from ideation_space_eval.rules import PriorWork
 
 TRANSITIONS = {"problem_method": ("problem", "method"), "method_findings": ("method", "findings")}
 SCORES_PER_BLOCK = 64_000_000  # 256 MB
+FEWEST_PER_BLOCK = 48  # queries; with fewer, reading the papers' vectors takes longer than multiplying them
 QUERIES_PER_TILE, PAPERS_PER_TILE = 512, 32_768  # 64 MB
 TILES_AT_ONCE = 16
 PAPERS_PER_PRODUCT = 1024  # its scores stay in the processor's cache
@@ -99,7 +102,7 @@ class Search:
     def blocks(self, n_indexes: int = 1) -> Iterator[tuple[np.ndarray, int]]:
         """Groups of queries with like cut-offs, and the end of the prior work that any of them may see."""
         order = np.argsort(self.prior_work.ends, kind="stable")
-        size = max(1, SCORES_PER_BLOCK // (n_indexes * len(self.papers)))
+        size = max(FEWEST_PER_BLOCK, SCORES_PER_BLOCK // (n_indexes * len(self.papers)))
         for start in range(0, len(order), size):
             rows = order[start : start + size]
             yield rows, int(self.prior_work.ends[rows[-1]])
@@ -162,6 +165,11 @@ class Search:
             return products(self.query_views[index][rows], self.paper_views[index][papers], device)
         # cos(q, b - a) = (q.b - q.a) / |b - a|, so the differences themselves need no storage.
         before, after = TRANSITIONS[index]
+        if len(widths := {self.paper_views[view].shape[1] for view in FACETS}) > 1:
+            raise IdeationError(
+                f"Transitions subtract one facet's vector from another's, but these have {sorted(widths)} "
+                "dimensions. Name `models` of one width under [facets], or leave the transitions out."
+            )
         move = unit(self.query_views[after][rows] - self.query_views[before][rows])
         scores = products(move, self.paper_views[after][papers], device)
         scores -= products(move, self.paper_views[before][papers], device)

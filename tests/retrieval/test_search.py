@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from Stemmer import Stemmer
 
 from ideation_space_eval.encoding.pooling import unit
+from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.retrieval import lexical, search
 from ideation_space_eval.retrieval.lexical import LexicalIndex
 from ideation_space_eval.retrieval.methods import METHODS
@@ -145,3 +146,12 @@ def test_word_pairs_match_in_order_and_texts_without_terms_score_zero():
         [False] * 3,
     ]
     assert not LexicalIndex.build(["a"]).scores(["sparse nets"], 1).any()
+
+
+def test_transitions_between_facets_of_unlike_widths_are_refused():
+    papers, queries, own = tables({"a": 0}, {"q": 0})
+    views = {
+        facet: np.ones((1, n), np.float32) for facet, n in (("problem", 4), ("method", 8), ("findings", 4))
+    }
+    with pytest.raises(IdeationError, match=r"\[4, 8\] dimensions"):
+        Search(papers, PriorWork.of(papers, queries, own), [""], views, views).top("problem_method", 1)
