@@ -14,6 +14,7 @@ from great_expectations.data_context.types.base import (
 )
 
 from ideation_space_eval.expectations.suites import audit_query, suite_of
+from ideation_space_eval.hardware import open_duckdb
 from ideation_space_eval.tables import declared_tables
 from ideation_space_eval.tables.declaration import Table
 from ideation_space_eval.workspace.files import atomic, digest
@@ -32,7 +33,7 @@ def audit(database: Path, data_docs: Path) -> list[str]:
     frames = context.data_sources.add_pandas("ideation").add_dataframe_asset("tables")
     batch = frames.add_batch_definition_whole_dataframe("published")
     passed, failures, checked = {}, [], set()
-    with duckdb.connect(database, read_only=True) as connection:
+    with open_duckdb(database, read_only=True) as connection:
         for table in declared_tables():
             rows, suite = connection.sql(audit_query(table)).to_arrow_table(), suite_of(table)
             state = digest(gx.__version__, repr(suite.expectations), _content(connection, rows))

@@ -5,10 +5,14 @@ import shutil
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 from threading import current_thread
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from threadpoolctl import ThreadpoolController, threadpool_limits
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -45,6 +49,13 @@ def in_parallel(
 @cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
+
+
+def open_duckdb(path: Path | str = ":memory:", read_only: bool = False) -> "DuckDBPyConnection":
+    """DuckDB keeps to a container's quota by itself, but not to the cores that a scheduler has given."""
+    import duckdb
+
+    return duckdb.connect(path, read_only, {"threads": cores()})
 
 
 def keep_threads_to_quota() -> None:

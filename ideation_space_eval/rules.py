@@ -7,11 +7,11 @@ positions in the corpus, so that a search can apply it before the cut at K.
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ideation_space_eval.hardware import open_duckdb
 from ideation_space_eval.sources.ids import clean_ids, spelt_as_in
 
 NOT_IN_CORPUS = "not in the corpus"
@@ -33,7 +33,7 @@ def keep_prior_work(
     pairs: pa.Table, papers: pa.Table, queries: pa.Table, own_versions: pa.Table
 ) -> tuple[pa.Table, pa.Table]:
     """These queries' pairs (`query_id`, `doc_id`): those that may stand, and the rest with a `reason`."""
-    with duckdb.connect() as connection:
+    with open_duckdb() as connection:
         for name, rows in {
             "pairs": pairs,
             "papers": papers,

@@ -13,10 +13,11 @@ from ideation_space_eval.retrieval.search import products
 
 COUNT_THREADS = """
 import numpy, pyarrow, threadpoolctl
-from ideation_space_eval.hardware import keep_threads_to_quota
+from ideation_space_eval.hardware import keep_threads_to_quota, open_duckdb
 keep_threads_to_quota()
 import scipy.linalg  # brings a BLAS of its own
-print({pyarrow.cpu_count(), *(pool["num_threads"] for pool in threadpoolctl.threadpool_info())})
+[(in_duckdb,)] = open_duckdb().sql("select current_setting('threads')").fetchall()
+print({pyarrow.cpu_count(), in_duckdb, *(pool["num_threads"] for pool in threadpoolctl.threadpool_info())})
 """
 
 

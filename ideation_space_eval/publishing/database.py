@@ -5,13 +5,14 @@ from pathlib import Path
 
 import duckdb
 
+from ideation_space_eval.hardware import open_duckdb
 from ideation_space_eval.publishing.views import declared_views
 from ideation_space_eval.tables import declared_tables
 from ideation_space_eval.workspace.artifacts import Artifact
 
 
 def write_database(path: Path, artifacts: Sequence[Artifact]) -> None:
-    with duckdb.connect(path) as connection:
+    with open_duckdb(path) as connection:
         connection.execute("set enable_progress_bar = false")
         create_schema(connection)
         load_tables(connection, artifacts)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb
 
+from ideation_space_eval.hardware import open_duckdb
 from ideation_space_eval.progress import say
 from ideation_space_eval.publishing.database import load_tables
 from ideation_space_eval.tables.history import BUILD_INPUTS, BUILDS, NOVELTY_HISTORY, RETRIEVAL_HISTORY
@@ -56,7 +57,7 @@ def draft_entry(
     }
     if results and results.corpus.content_id != truth.corpus.content_id:
         build["n_papers_searched"] = len(results.corpus.read(PAPERS, ["paper_id"]))
-    with duckdb.connect(draft) as connection:
+    with open_duckdb(draft) as connection:
         [(n_papers,)] = connection.sql("select count(*) from papers").fetchall()
         entry = {
             BUILDS: [build | {"n_papers": n_papers}],
@@ -73,7 +74,7 @@ def keep_history(draft: Path, workspace: Workspace) -> None:
     earlier = {folder: Artifact.open(folder) for folder in _folders(workspace)}
     for folder in (folder for folder, entry in earlier.items() if entry is None):
         say(f"{folder} is damaged, so that build is left out of the history. Restore or delete it.")
-    with duckdb.connect(draft) as connection:
+    with open_duckdb(draft) as connection:
 
         def write(out: Output) -> None:
             for table in (BUILDS, BUILD_INPUTS, RETRIEVAL_HISTORY, NOVELTY_HISTORY):

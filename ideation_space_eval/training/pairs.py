@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-import duckdb
 import pyarrow as pa
 
+from ideation_space_eval.hardware import open_duckdb
 from ideation_space_eval.tables.queries import QUERIES
 
 # Papers keep the corpus's order, which is by date. Submissions follow them, since none is ever cited.
@@ -74,7 +74,7 @@ def _numbered(rows: pa.Table) -> pa.Table:
 
 
 def _query(sql: str, tables: Mapping[str, pa.Table], **parameters: object) -> pa.Table:
-    with duckdb.connect() as connection:
+    with open_duckdb() as connection:
         for name, rows in tables.items():
             connection.register(name, rows)
         return connection.sql(sql, params=parameters).to_arrow_table()

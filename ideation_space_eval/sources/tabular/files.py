@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideation_space_eval.errors import IdeationError
+from ideation_space_eval.hardware import open_duckdb
 from ideation_space_eval.progress import say
 from ideation_space_eval.sources.tabular.formats import read_batches
 from ideation_space_eval.sources.tabular.layout import ROW, Layout
@@ -103,7 +104,5 @@ def _merge_repeats(rows: pa.Table, key: Sequence[str], paths: Sequence[Path]) ->
 
 def _hashes(rows: pa.Table) -> dict[str, Any]:
     """A number for each cell. Arrow cannot compare lists, and two files may share millions of rows."""
-    import duckdb
-
-    with duckdb.connect() as connection:
+    with open_duckdb() as connection:
         return connection.from_arrow(rows).select("hash(columns(*))").fetchnumpy()
