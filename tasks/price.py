@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ideation_space_eval.encoding.encoder import input_texts
 from ideation_space_eval.encoding.endpoint import EndpointEncoder
 from ideation_space_eval.encoding.rewrite import estimate_rewrite
+from ideation_space_eval.encoding.stored import StoredTexts
 from ideation_space_eval.llm.ask import Llm
 from ideation_space_eval.llm.prices import Estimate
 from ideation_space_eval.retrieval.systems import System
@@ -22,7 +23,7 @@ def price_systems(workspace: Workspace, systems: Iterable[System], truth: Ground
     def texts(input: str) -> dict[str, list[str]]:
         queries = (data.queries.read(QUERIES) for data in truth.datasets.values())
         return {
-            "document": input_texts(truth.corpus.read(PAPERS, ["title", "abstract"]), input),
+            "document": list(StoredTexts.of_input(truth.corpus.file(PAPERS), input)),
             "query": [text for rows in queries for text in input_texts(rows, input)],
         }
 

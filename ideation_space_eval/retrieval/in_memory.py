@@ -11,9 +11,11 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from ideation_space_eval.encoding.encoder import TextEncoder, input_texts
 from ideation_space_eval.encoding.spec import EncoderSpec
+from ideation_space_eval.encoding.stored import StoredTexts
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.plugins import Plugin, instantiated
 from ideation_space_eval.progress import say
@@ -111,8 +113,9 @@ def _rank_by_vectors(
         spec = EncoderSpec(plugin.name, plugin.revision, "", "", "\n", plugin=plugin)
         eligible = papers.slice(0, max(1, prior_work.ends.max()))
         for role, rows in {"query": queries, "document": eligible}.items():
-            file = Path(scratch) / f"{role}.npy"
-            for fact in TextEncoder(Workspace(scratch), spec, role).save(input_texts(rows), [file]):
+            file, texts = Path(scratch, f"{role}.npy"), Path(scratch, f"{role}.parquet")
+            pq.write_table(rows.select(["title", "abstract"]), texts)  # to be streamed
+            for fact in TextEncoder(Workspace(scratch), spec, role).save(StoredTexts.of_input(texts), [file]):
                 say(f"{plugin.name}: {fact}.")
             views.append({"whole": np.load(file, mmap_mode="r")})
         found = Search(papers, prior_work, input_texts(queries), views[0], views[1]).top("whole", k)
