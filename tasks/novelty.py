@@ -33,7 +33,7 @@ from ideation_space_eval.workspace.artifacts import Artifact, Output
 from ideation_space_eval.workspace.layout import Workspace
 
 
-@step("Describe the scorer {name}", is_quiet=True)
+@step("Describe the scorer {name}", version=2, is_quiet=True)
 def record_scorer(out: Output, name: str, row: dict[str, object]) -> None:
     out.write(NOVELTY_SCORERS, [row])
 

@@ -50,6 +50,7 @@ NOVELTY_SCORERS = Table(
         Column("graph_source", TEXT, "`sentence roles`, or the LLM that drew the graph.", is_nullable=True),
         Column("llm", TEXT, "The LLM that it asks.", is_nullable=True),
         Column("trained_on", TEXT, "What it was fitted on; null if on nothing.", is_nullable=True),
+        Column("device", TEXT, "What the encoder ran on.", is_nullable=True),
     ),
 )
 
