@@ -17,6 +17,7 @@ Shard, Result = TypeVar("Shard"), TypeVar("Result")
 def spread(cluster: str, work: Callable[[Shard], Result], shards: Sequence[Shard]) -> list[Result]:
     """Each shard's result, in order. Dask gives a dead worker's shard to another, so `work` may run twice."""
     try:
+        from distributed import KilledWorker
         from prefect_dask import DaskTaskRunner
     except ImportError:
         raise IdeationError(
@@ -32,7 +33,13 @@ def spread(cluster: str, work: Callable[[Shard], Result], shards: Sequence[Shard
                 f"No Dask scheduler at {cluster}: {error}. Start it, or mend `cluster`."
             ) from None
         for future in as_completed(futures):
-            future.result()  # so that a failure ends the run at once
+            try:
+                future.result()  # so that a failure ends the run at once
+            except KilledWorker:
+                raise IdeationError(
+                    "Every Dask worker that took one shard died. Start them with `--memory-limit 0`, since "
+                    "Dask counts mapped vectors as memory, and run again."
+                ) from None
             advance(1)
         return [future.result() for future in futures]
 

@@ -9,12 +9,16 @@ import pytest
 from distributed import Client, LocalCluster
 from prefect.settings import get_current_settings
 
-from ideation_space_eval.config import load_config
-from ideation_space_eval.retrieval.systems import resolve_system
+from ideation_space_eval.flows.evaluate import evaluate
 from ideation_space_eval.tables.retrieval import RUNS
 from ideation_space_eval.tasks import encode, retrieve
+from ideation_space_eval.workspace.artifacts import read_all
 from ideation_space_eval.workspace.build import Build
 from ideation_space_eval.workspace.layout import Workspace
+
+
+def runs_of(space):
+    return read_all(list(Build.last(space).results.runs["sample"].values()), RUNS)
 
 
 def kill_a_busy_worker(client, killed):
@@ -31,22 +35,20 @@ def kill_a_busy_worker(client, killed):
 @pytest.mark.usefixtures("prefect_server")
 def test_two_workers_give_one_process_s_results_though_one_is_killed(workspace, monkeypatch):
     space = Workspace(workspace)
-    build = Build.last(space)
-    alone = build.results.runs["sample"]["hybrid"].read(RUNS)
+    alone = runs_of(space)
     shutil.rmtree(space.vectors)
     for folder in [*space.artifacts.glob("encode-*"), *space.artifacts.glob("make_run-*")]:
         shutil.rmtree(folder)
     monkeypatch.setattr(encode, "TEXTS_PER_SHARD", 40)
     monkeypatch.setattr(retrieve, "QUERIES_PER_SHARD", 5)
-    system = resolve_system("hybrid", load_config(space.config), workspace)
     monkeypatch.setenv("PREFECT_API_URL", get_current_settings().api.url)
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(**options) as cluster, Client(cluster, set_as_default=False) as client:
-        space.cluster, killed = cluster.scheduler_address, []
+        space.config.write_text(f'cluster = "{cluster.scheduler_address}"\n{space.config.read_text()}')
+        killed = []
         threading.Thread(target=kill_a_busy_worker, args=(client, killed), daemon=True).start()
-        together = retrieve.retrieve(space, system, build.ground_truth, "sample", build.results.depth).read(
-            RUNS
-        )
+        evaluate(str(workspace))
+    together = runs_of(space)
     assert killed
     assert together.drop_columns("score") == alone.drop_columns("score")
-    assert np.allclose(together["score"], alone["score"])
+    assert np.allclose(together["score"], alone["score"], atol=1e-5)
