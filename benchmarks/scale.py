@@ -1,7 +1,7 @@
 """Each stage's CPU time and peak memory, on generated data: python benchmarks/scale.py FOLDER
 
-It runs `ideation rebuild-ground-truth` on all the submissions, then `ideation run` on a few of them, with
-generated vectors in the cache. Times are real and scores are not. Linux only.
+It runs `ideation run` twice: on all the submissions with a generated run, then on a few of them with the
+built-in systems and generated vectors in the cache. Times are real and scores are not. Linux only.
 """
 
 import argparse
@@ -30,12 +30,13 @@ from ideation_space_eval.retrieval.lexical import STOP_WORDS
 from ideation_space_eval.retrieval.systems import configured_systems
 from ideation_space_eval.workspace.layout import Workspace
 
-BATCH, REFERENCES, SHARD = 10_000, 47, 2_048
+BATCH, REFERENCES, SHARD, DEPTH = 10_000, 47, 2_048, 90
 CONFIG = """
 corpus = {{ files = ["papers.parquet"], citations = ["citations.parquet"] }}
 submissions.generated = {{ files = ["{}.parquet"], deadline = 2026-01-01 }}
 labels.evidence.labeller = "evidence"
 retrieval.systems = {}
+{}
 """
 
 
@@ -110,6 +111,19 @@ def generate(folder: Path, n_papers: int, n_submissions: int, n_queries: int, se
     pq.write_table(submissions[:n_queries], folder / "few.parquet", compression="zstd")
 
 
+def generate_run(folder: Path, n_papers: int, n_submissions: int, seed: int) -> None:
+    draws = np.random.default_rng(seed).integers(1, n_papers // DEPTH, (n_submissions, DEPTH))
+    numbers = {
+        "query_id": ("s", np.arange(n_submissions).repeat(DEPTH)),
+        "doc_id": ("p", draws.cumsum(1).ravel()),
+    }
+    run = {
+        name: pc.binary_join_element_wise(letter, pa.array(values).cast("string"), "")
+        for name, (letter, values) in numbers.items()
+    }
+    pq.write_table(pa.table(run | {"score": draws.ravel() / n_papers}), folder / "run.parquet")
+
+
 def fill_cache(workspace: Workspace, seed: int) -> None:
     """Random vectors, in shards of the size that a fast CPU leaves."""
     systems = configured_systems(load_config(workspace.config), workspace.folder)
@@ -125,10 +139,10 @@ def fill_cache(workspace: Workspace, seed: int) -> None:
                 encoder.cache.add(texts, encode)
 
 
-def measure(folder: Path, command: str) -> None:
+def measure(folder: Path, title: str) -> None:
     """A stage is what the command does between two of its progress lines."""
     ideation = Path(sys.executable).with_name("ideation")
-    child = psutil.Popen([ideation, command], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    child = psutil.Popen([ideation, "run"], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     peaks, spent = np.zeros(2), 0.0
 
     def watch() -> None:
@@ -138,7 +152,7 @@ def measure(folder: Path, command: str) -> None:
             time.sleep(0.05)
 
     threading.Thread(target=watch, daemon=True).start()
-    print(f"\n| ideation {command} | CPU seconds | GB | GB with mapped files |\n| --- | --- | --- | --- |")
+    print(f"\n| {title} | CPU seconds | GB | GB with mapped files |\n| --- | --- | --- | --- |")
     for line in map(bytes.decode, child.stderr):
         if stage := re.fullmatch(r"(.+): (?:[\d.]+ s|cached)\n", line):
             before, spent = spent, sum(child.cpu_times()[:2])
@@ -150,7 +164,7 @@ def measure(folder: Path, command: str) -> None:
         else:
             print(line, end="", file=sys.stderr)
     if child.wait():
-        sys.exit(f"`ideation {command}` failed.")
+        sys.exit("`ideation run` failed.")
 
 
 if __name__ == "__main__":
@@ -162,10 +176,11 @@ if __name__ == "__main__":
     options = parser.parse_args()
     options.folder.mkdir(parents=True)
     generate(options.folder, options.papers, options.submissions, options.queries, options.seed)
-    workspace = Workspace(options.folder)
-    workspace.config.write_text(CONFIG.format("all", options.systems))
-    fill_cache(workspace, options.seed)
+    generate_run(options.folder, options.papers, options.submissions, options.seed)
     pa.default_memory_pool().release_unused()
-    measure(options.folder, "rebuild-ground-truth")
-    workspace.config.write_text(CONFIG.format("few", options.systems))
-    measure(options.folder, "run")
+    workspace = Workspace(options.folder)
+    workspace.config.write_text(CONFIG.format("all", [], 'systems.generated.run = ["run.parquet"]'))
+    measure(options.folder, f"{options.submissions:,} submissions")
+    workspace.config.write_text(CONFIG.format("few", options.systems, ""))
+    fill_cache(workspace, options.seed)
+    measure(options.folder, f"{options.queries:,} submissions")

@@ -48,12 +48,15 @@ def under_the_rules(top: Callable[[np.ndarray, np.ndarray, int], np.ndarray], *s
     return work
 
 
-def sentence_transformers(*sizes: int) -> Work:
+def sentence_transformers(is_tuned: bool, *sizes: int) -> Work:
     import torch
-    from sentence_transformers.util import semantic_search
+    from sentence_transformers.util import dot_score, semantic_search
+
+    # By default it scales the papers to length 1 again for every 100 queries.
+    settings = {"score_function": dot_score, "query_chunk_size": 500} if is_tuned else {}
 
     def top(queries: np.ndarray, papers: np.ndarray, k: int) -> np.ndarray:
-        found = semantic_search(torch.from_numpy(queries), torch.from_numpy(papers), top_k=k)
+        found = semantic_search(torch.from_numpy(queries), torch.from_numpy(papers), top_k=k, **settings)
         return np.array([[hit["corpus_id"] for hit in hits] for hits in found])
 
     return under_the_rules(top, *sizes)
@@ -71,7 +74,8 @@ def main(queries: int, papers: int, repeats: int) -> None:
         f"The top {K} of {papers:,} papers for {queries} queries with {len(SHARES)} deadlines",
         {
             "ours": Rival(OURS, ours, (queries, papers)),
-            "semantic_search": Rival(OURS, sentence_transformers, (queries, papers)),
+            "semantic_search": Rival(OURS, sentence_transformers, (False, queries, papers)),
+            "semantic_search, by dot product": Rival(OURS, sentence_transformers, (True, queries, papers)),
             "FAISS flat": Rival(PEERS, flat_index, (queries, papers)),
         },
         repeats,
