@@ -195,7 +195,10 @@ def _by_source(works: pa.Table) -> Iterator[tuple[str, pa.Table]]:
 
 def _vectors(works: pa.Table, views: Views, names: Sequence[str]) -> dict[str, WorkVectors]:
     parts = [
-        (load_views(*(artifact.folder for artifact in views[source])), rows["row"].to_numpy())
+        (
+            load_views(*(artifact.folder for artifact in views[source]), scattered=VIEWS),
+            rows["row"].to_numpy(),
+        )
         for source, rows in _by_source(works)
     ]
     return {name: WorkVectors([(matrices[name], rows) for matrices, rows in parts]) for name in names}

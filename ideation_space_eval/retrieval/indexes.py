@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from ideation_space_eval.encoding.encoder import input_texts
+from ideation_space_eval.encoding.roles import FACETS
 from ideation_space_eval.retrieval.citations import CitationGraph
 from ideation_space_eval.retrieval.lexical import LexicalIndex
 from ideation_space_eval.retrieval.search import Search, load_views
@@ -23,7 +24,8 @@ class Indexes(BaseModel):
 
     def search(self, input: str = "both") -> Search:
         columns = ["paper_id", "published"]
-        if "titles" in self.lexical:  # the ranker reads the query's neighbours
+        # The ranker reads the query's neighbours, and of the facets only its candidates' rows.
+        if is_ranker := "titles" in self.lexical:
             columns += ["title", "abstract"]
         papers = self.corpus.read(PAPERS, columns)
         queries = self.queries.read(QUERIES)
@@ -32,7 +34,12 @@ class Indexes(BaseModel):
             PriorWork.of(papers, queries, self.own_versions.read(OWN_VERSIONS)),
             input_texts(queries, input),
             load_views(*(artifact.folder for artifact in self.query_views)),
-            load_views(*(artifact.folder for artifact in self.paper_views)),
-            {kind: LexicalIndex.load(artifact.folder) for kind, artifact in self.lexical.items()},
+            load_views(
+                *(artifact.folder for artifact in self.paper_views), scattered=FACETS if is_ranker else ()
+            ),
+            {
+                kind: LexicalIndex.load(artifact.folder, kind == "pairs")
+                for kind, artifact in self.lexical.items()
+            },
             CitationGraph(self.citations.read(CITATIONS), papers["paper_id"]) if self.citations else None,
         )

@@ -16,6 +16,7 @@ from scipy import sparse
 from Stemmer import Stemmer
 
 from ideation_space_eval.encoding.tokens import batched, distinct, tokenise
+from ideation_space_eval.retrieval.mapped import mapped
 
 K1, B = 1.5, 0.75
 TEXTS_PER_CHUNK = 30_000
@@ -81,8 +82,8 @@ class LexicalIndex(NamedTuple):
             np.save(folder / f"{name}.npy", array)
 
     @classmethod
-    def load(cls, folder: Path) -> "LexicalIndex":
-        return cls(*(np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in cls._fields))
+    def load(cls, folder: Path, is_scattered: bool = False) -> "LexicalIndex":
+        return cls(*(mapped(folder / f"{name}.npy", is_scattered) for name in cls._fields))
 
     def scores(self, texts: Sequence[str], end: int, pairs: bool = False) -> np.ndarray:
         """Shape (texts, end): each text's score for the first `end` papers."""

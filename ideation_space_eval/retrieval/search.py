@@ -1,6 +1,6 @@
 """Exact search of each query's prior work, by words or by any view of the vectors."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.hardware import gpu, in_parallel
 from ideation_space_eval.retrieval.citations import CitationGraph
 from ideation_space_eval.retrieval.lexical import LexicalIndex
+from ideation_space_eval.retrieval.mapped import mapped
 from ideation_space_eval.rules import PriorWork
 
 TRANSITIONS = {"problem_method": ("problem", "method"), "method_findings": ("method", "findings")}
@@ -46,12 +47,10 @@ def as_results(found: Sequence[Hits], query_ids: pa.ChunkedArray, paper_ids: pa.
     )
 
 
-def load_views(*folders: Path) -> dict[str, np.ndarray]:
+def load_views(*folders: Path, scattered: Container[str] = ()) -> dict[str, np.ndarray]:
     """The matrices in these folders, mapped. A later folder's view replaces an earlier one's."""
     return {
-        path.stem: np.asarray(np.load(path, mmap_mode="r"))
-        for folder in folders
-        for path in folder.glob("*.npy")
+        path.stem: mapped(path, path.stem in scattered) for folder in folders for path in folder.glob("*.npy")
     }
 
 
