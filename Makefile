@@ -1,4 +1,5 @@
 PYTHON ?= python3
+UV := .venv-uv/bin/uv
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 PEERS := .venv-peers
@@ -38,18 +39,20 @@ bench: $(INSTALLED) $(PEERS)/.installed  ## Time our work beside the peers', on 
 	$(BIN)/python benchmarks/scoring.py $(SCORING)
 	$(BIN)/python benchmarks/cold.py $(DATA) $(COLD)
 
-lock:  ## Pin what is installed now. A local label such as +cpu would hold on one platform only.
-	$(BIN)/uv pip freeze --python $(BIN)/python --exclude-editable | sed 's/+.*//' > requirements.lock
+lock: $(UV)  ## Pin the latest release of everything
+	$(UV) pip compile --quiet --universal --upgrade --extra dev --no-header --no-annotate pyproject.toml -o requirements.lock
 
-# pip takes PyTorch, so that its own settings can choose a CPU build. uv is much quicker for the rest.
-$(INSTALLED): pyproject.toml requirements.lock
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --no-deps --constraint requirements.lock torch uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable ".[dev]"
+# Any Python can install uv, and uv finds or fetches the one in .python-version.
+$(UV):
+	$(PYTHON) -m venv .venv-uv
+	.venv-uv/bin/pip install --quiet --constraint requirements.lock uv
+
+$(INSTALLED): pyproject.toml requirements.lock .python-version | $(UV)
+	$(UV) venv --quiet --clear .venv
+	$(UV) pip install --quiet --python .venv --constraint requirements.lock --editable ".[dev]"
 	touch $@
 
-$(PEERS)/.installed: benchmarks/peers.txt | $(INSTALLED)
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(PEERS)
-	$(BIN)/pip --python $(PEERS) install --quiet --no-compile --no-deps --constraint requirements.lock torch
-	$(BIN)/uv pip install --quiet --python $(PEERS) --requirements $<
+$(PEERS)/.installed: benchmarks/peers.txt .python-version | $(UV)
+	$(UV) venv --quiet --clear $(PEERS)
+	$(UV) pip install --quiet --python $(PEERS) --requirements $<
 	touch $@

@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,6 @@ from ideation_space_eval.encoding.encoder import TextEncoder
 from ideation_space_eval.encoding.pooling import unit
 from ideation_space_eval.encoding.roles import WEIGHTS
 from ideation_space_eval.encoding.stored import StoredTexts
-from ideation_space_eval.encoding.tokens import batched
 from ideation_space_eval.retrieval.lexical import STOP_WORDS
 from ideation_space_eval.retrieval.systems import configured_systems
 from ideation_space_eval.workspace.layout import Workspace

@@ -84,7 +84,7 @@ def _take_passed(data_docs: Path) -> dict[str, str | None]:
     """The state in which each table last passed. The record is gone until the site is whole again."""
     try:
         passed = json.loads((data_docs / "passed.json").read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         shutil.rmtree(data_docs, ignore_errors=True)
         return {}
     _remove(data_docs, "passed.json", "index.html", "static")

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 COMMAND = (sys.executable, "-P", "-c", "from ideation_space_eval.cli import main; main()")
 
 
-def open_workspace(folder: str | Path | None = None) -> "OpenWorkspace":
+def open_workspace(folder: str | Path | None = None) -> OpenWorkspace:
     """The workspace in `folder`, else in `IDEATION_WORKSPACE`, else in the current folder."""
     return OpenWorkspace(Workspace.open(folder).folder)
 
@@ -89,7 +89,7 @@ class OpenWorkspace:
 
     def evaluate(
         self, system: Retriever | Encoder, name: str = "mine", trained_on: Iterable[str] = ()
-    ) -> "Evaluation":
+    ) -> Evaluation:
         """Scores an object beside the published systems. `trained_on` holds submissions' or papers' ids."""
         from ideation_space_eval.retrieval.in_memory import evaluate
 
@@ -99,8 +99,8 @@ class OpenWorkspace:
 
     def compare(
         self,
-        system: "str | Evaluation",
-        *others: "str | Evaluation",
+        system: str | Evaluation,
+        *others: str | Evaluation,
         dataset: str | None = None,
         label_set: str | None = None,
         relation: str | None = None,
@@ -115,7 +115,7 @@ class OpenWorkspace:
         )
         return pa.Table.from_pylist(rows)
 
-    def position(self, title: str, abstract: str, before: date | str | None = None) -> "Position":
+    def position(self, title: str, abstract: str, before: date | str | None = None) -> Position:
         """The nearest prior work per facet, and novelty. The first call on a build loads its indexes."""
         from ideation_space_eval.novelty.position import Positioner
 
@@ -125,5 +125,5 @@ class OpenWorkspace:
             self._positioners[build_id] = Positioner(Workspace(self.folder))
         return self._positioners[build_id].position(title, abstract, before)
 
-    def _scores(self, system: "str | Evaluation") -> comparison.Scores:
+    def _scores(self, system: str | Evaluation) -> comparison.Scores:
         return published_scores(system, self.folder) if isinstance(system, str) else system

@@ -7,15 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from threading import current_thread
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-Part = TypeVar("Part")
-Result = TypeVar("Result")
 _WORKER = "in_parallel"
 
 
@@ -36,7 +34,7 @@ def cores() -> int:
     return int(cpu_count())
 
 
-def in_parallel(
+def in_parallel[Part, Result](
     work: Callable[[Part], Result], parts: Iterable[Part], most_threads: int = 64
 ) -> list[Result]:
     """A part on each core. BLAS's own threads are held back, as their sums round by the number of cores."""
@@ -51,7 +49,7 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-def open_duckdb(path: Path | str = ":memory:", read_only: bool = False) -> "DuckDBPyConnection":
+def open_duckdb(path: Path | str = ":memory:", read_only: bool = False) -> DuckDBPyConnection:
     """DuckDB keeps to a container's quota by itself, but not to the cores that a scheduler has given."""
     import duckdb
 

@@ -51,7 +51,7 @@ class Plugin:
     instance: Any = field(compare=False)
 
     @classmethod
-    def load(cls, name: str, folder: Path, method: str) -> "Plugin":
+    def load(cls, name: str, folder: Path, method: str) -> Plugin:
         """`module:name` is an object, or a class that takes no arguments. The module may lie in `folder`."""
         if not re.fullmatch(r"\w+(\.\w+)*:\w+(\.\w+)*", name) or ".py:" in name:
             raise IdeationError(

@@ -66,7 +66,7 @@ class PriorWork:
     own: list[np.ndarray]
 
     @classmethod
-    def of(cls, papers: pa.Table, queries: pa.Table, own_versions: pa.Table) -> "PriorWork":
+    def of(cls, papers: pa.Table, queries: pa.Table, own_versions: pa.Table) -> PriorWork:
         cutoffs = queries["cutoff"].to_numpy()
         ends = np.searchsorted(papers["published"].to_numpy(), cutoffs, side="right")
         own: list[list[int]] = [[] for _ in cutoffs]

@@ -71,7 +71,7 @@ def _with_imports(start: Path, folder: Path) -> set[Path]:
 def _imports(file: Path) -> set[str]:
     try:
         nodes = list(ast.walk(ast.parse(file.read_bytes())))
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return set()  # importing it says what is wrong
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [str(node.module) for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]

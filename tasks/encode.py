@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,7 +15,6 @@ from ideation_space_eval.encoding.heads import Heads
 from ideation_space_eval.encoding.roles import FACETS, WEIGHTS, facet_columns
 from ideation_space_eval.encoding.spec import EncoderSpec
 from ideation_space_eval.encoding.stored import StoredTexts, batches
-from ideation_space_eval.encoding.tokens import batched
 from ideation_space_eval.retrieval.search import load_views
 from ideation_space_eval.retrieval.systems import System
 from ideation_space_eval.tables.accounting import NOTICES

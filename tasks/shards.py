@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
@@ -11,10 +10,10 @@ from prefect.futures import as_completed
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.progress import progress
 
-Shard, Result = TypeVar("Shard"), TypeVar("Result")
 
-
-def spread(cluster: str, work: Callable[[Shard], Result], shards: Sequence[Shard]) -> list[Result]:
+def spread[Shard, Result](
+    cluster: str, work: Callable[[Shard], Result], shards: Sequence[Shard]
+) -> list[Result]:
     """Each shard's result, in order. Dask gives a dead worker's shard to another, so `work` may run twice."""
     try:
         from distributed import KilledWorker
@@ -45,5 +44,5 @@ def spread(cluster: str, work: Callable[[Shard], Result], shards: Sequence[Shard
 
 
 @task(name="shard", cache_policy=NO_CACHE)
-def _run_shard(job: Callable[[], Result]) -> Result:
+def _run_shard[Result](job: Callable[[], Result]) -> Result:
     return job()

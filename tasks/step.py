@@ -5,7 +5,7 @@ Prefect's own cache sees neither the content of files nor the workspace, so the 
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Any, Concatenate, ParamSpec
+from typing import Any, Concatenate
 
 import pyarrow as pa
 from prefect import task
@@ -16,12 +16,13 @@ from ideation_space_eval.progress import say, timed
 from ideation_space_eval.workspace.artifacts import Artifact, Output, key_of, make_artifact
 from ideation_space_eval.workspace.layout import Workspace
 
-Inputs = ParamSpec("Inputs")
-Fill = Callable[Concatenate[Output, Inputs], None]
-Step = Callable[Concatenate[Workspace, Inputs], Artifact]
+type Fill[**Inputs] = Callable[Concatenate[Output, Inputs], None]
+type Step[**Inputs] = Callable[Concatenate[Workspace, Inputs], Artifact]
 
 
-def step(label: str, version: int = 1, is_quiet: bool = False) -> Callable[[Fill[Inputs]], Step[Inputs]]:
+def step[**Inputs](
+    label: str, version: int = 1, is_quiet: bool = False
+) -> Callable[[Fill[Inputs]], Step[Inputs]]:
     """Turns `fill(out, *inputs)` into `fill(workspace, *inputs) -> Artifact`, which works only for a new key.
 
     `label`, formatted with the inputs by name, is the task run's name and, unless the step is quiet,

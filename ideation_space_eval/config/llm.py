@@ -45,7 +45,7 @@ class LlmSettings(Section):
     def endpoint(self) -> str:
         return (self.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).rstrip("/")
 
-    def pinned(self) -> "LlmSettings":
+    def pinned(self) -> LlmSettings:
         """These settings with the environment's endpoint written in, so that a step's key sees it."""
         update: dict[str, object] = {"base_url": self.endpoint}
         if self.endpoint.endswith(OLLAMA_URL_END) and "max_input_chars" not in self.model_fields_set:

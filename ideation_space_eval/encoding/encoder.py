@@ -87,7 +87,7 @@ class TextEncoder:
         """Vectors of shape (texts, views, dimensions), and whether each text was cut."""
         texts = [text.replace("\n", self.spec.separator) for text in texts]
         if self.spec.folder:
-            pooled = map(self._pooled, texts, self.reader.read(texts, self.role))
+            pooled = map(self._pooled, texts, self.reader.read(texts, self.role), strict=True)
             vectors, is_cut = map(np.array, zip(*pooled, strict=True))
         else:
             vectors = np.asarray(

@@ -86,7 +86,7 @@ def _read(count: int, body: Any) -> list[Reading]:
         vectors = np.array([_vector(by_index[index]) for index in range(count)], "<f4")
         if vectors.ndim == 2 and vectors.size and np.isfinite(vectors).all():
             return [Reading(ANSWERED, vector.tobytes()) for vector in vectors]
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         pass
     return [Reading("invalid")] * count
 

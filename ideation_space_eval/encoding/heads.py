@@ -64,7 +64,7 @@ class Heads:
         path.write_bytes(serialise(halved, {"about": json.dumps(about)}))
 
     @classmethod
-    def load(cls, path: Path) -> "Heads":
+    def load(cls, path: Path) -> Heads:
         try:
             with safe_open(path, "numpy") as file:
                 weights = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118 (not a dict)

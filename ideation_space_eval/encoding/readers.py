@@ -83,7 +83,7 @@ class TorchReader:
                 output_value=None,
                 show_progress_bar=False,
             )
-        return map(partial(self._reading, prefix), texts, outputs)
+        return map(partial(self._reading, prefix), texts, outputs, strict=True)
 
     def _reading(self, prefix: str, text: str, output: dict[str, Any]) -> Reading:
         vector = unit(output["sentence_embedding"].float().cpu().numpy())

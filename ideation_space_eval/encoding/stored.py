@@ -28,11 +28,11 @@ class StoredTexts:
     texts_of: Callable[[pa.RecordBatch], list[str]]
 
     @classmethod
-    def of_input(cls, file: Path, input: str = "both") -> "StoredTexts":
+    def of_input(cls, file: Path, input: str = "both") -> StoredTexts:
         return cls(file, ["title", "abstract"], partial(input_texts, input=input))
 
     @classmethod
-    def of_column(cls, file: Path, column: str) -> "StoredTexts":
+    def of_column(cls, file: Path, column: str) -> StoredTexts:
         return cls(file, [column], lambda batch: batch[column].to_pylist())
 
     def __iter__(self) -> Iterator[str]:

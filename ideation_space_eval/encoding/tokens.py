@@ -1,8 +1,6 @@
 """Many texts as arrays of numbered words, so that Python sees a word once however often it is used."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -36,9 +34,3 @@ def distinct(values: np.ndarray) -> np.ndarray:
     is_first = np.ones(len(values), bool)
     is_first[1:] = values[1:] != values[:-1]
     return values[is_first]
-
-
-def batched(texts: Iterable[str], size: int) -> Iterator[list[str]]:
-    remaining = iter(texts)
-    while batch := list(islice(remaining, size)):
-        yield batch

@@ -3,13 +3,12 @@
 import hashlib
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import compress
+from itertools import batched, compress
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from ideation_space_eval.encoding.tokens import batched
 from ideation_space_eval.progress import progress
 from ideation_space_eval.workspace.files import atomic, digest, reserve
 

@@ -21,7 +21,7 @@ class EvidenceModel:
     threshold: float
 
     @classmethod
-    def load(cls) -> "EvidenceModel":
+    def load(cls) -> EvidenceModel:
         return cls(**json.loads(WEIGHTS.read_bytes()))
 
     def save(self) -> None:

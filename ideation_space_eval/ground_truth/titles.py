@@ -45,7 +45,7 @@ class TitleIndex:
     abstracts: np.ndarray
 
     @classmethod
-    def build(cls, corpus: Iterable[pa.Table | pa.RecordBatch]) -> "TitleIndex":
+    def build(cls, corpus: Iterable[pa.Table | pa.RecordBatch]) -> TitleIndex:
         """`corpus` is the PAPERS table in pieces, so that its abstracts need not fit in memory."""
         papers, pairs, single_words, abstracts = [], [], [], []
         first = 0
@@ -71,7 +71,7 @@ class TitleIndex:
         np.save(folder / "abstracts.npy", self.abstracts)
 
     @classmethod
-    def load(cls, folder: Path) -> "TitleIndex":
+    def load(cls, folder: Path) -> TitleIndex:
         titles, abstracts = (np.load(folder / f"{name}.npy", "r") for name in ("titles", "abstracts"))
         return cls(feather.read_table(folder / "titles.arrow", memory_map=True), titles, abstracts)
 

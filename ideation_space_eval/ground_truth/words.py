@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ideation_space_eval.encoding.tokens import distinct
+
 # Converters print accents as marks beside the letter, and LaTeX as commands before it.
 _SPACING_ACCENTS = re.compile("[¨´ˆ˜ˇ˘¸˚˝¯]")
 _MARKS = re.compile("[\u0300-\u036f\u00ad]")
@@ -46,10 +48,10 @@ class Phrases:
     hashes: np.ndarray
     rows: np.ndarray
 
-    def __getitem__(self, chosen: np.ndarray) -> "Phrases":
+    def __getitem__(self, chosen: np.ndarray) -> Phrases:
         return Phrases(self.hashes[chosen], self.rows[chosen])
 
-    def __add__(self, other: "Phrases") -> "Phrases":
+    def __add__(self, other: Phrases) -> Phrases:
         return Phrases(np.r_[self.hashes, other.hashes], np.r_[self.rows, other.rows])
 
     def postings(self, first_row: int = 0) -> np.ndarray:
@@ -79,8 +81,7 @@ def look_up(postings: np.ndarray, sought: Phrases, most: int) -> tuple[np.ndarra
 
     A phrase that more than `most` papers have says little and is skipped, which bounds the work for a text.
     """
-    keys = np.sort(sought.postings())
-    keys = keys[np.r_[True, keys[1:] != keys[:-1]][: len(keys)]]
+    keys = distinct(sought.postings())
     first = np.searchsorted(postings, keys & ~ROW_MASK)
     counts = np.searchsorted(postings, keys | ROW_MASK, "right") - first
     counts[counts > most] = 0

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Generic, NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, create_model
 from pydantic_core import from_json, to_json
@@ -14,7 +14,7 @@ from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.llm.client import Call, Client
 from ideation_space_eval.llm.ledger import ANSWERED, Reading, Record
 from ideation_space_eval.llm.prices import CHARS_PER_TOKEN, Estimate, Usage
-from ideation_space_eval.llm.prompt import Item, Prompt, Reply, as_json, packed
+from ideation_space_eval.llm.prompt import Item, Prompt, as_json, packed
 from ideation_space_eval.progress import progress
 from ideation_space_eval.workspace.files import digest
 
@@ -23,7 +23,7 @@ INVALID = Reading("invalid")
 UNFINISHED = {"length": Reading("cut off"), "content_filter": Reading("filtered")}
 
 
-class Answer(NamedTuple, Generic[Reply]):
+class Answer[Reply: BaseModel](NamedTuple):
     value: Reply | None  # None if no reply was usable; `status` then says what was wrong with the last
     status: str
     input_tokens: float
@@ -36,7 +36,7 @@ class Llm:
         self._client = Client(settings, raw)
         self.settings = self._client.settings
 
-    def ask(self, prompt: Prompt[Reply], items: Sequence[Item]) -> list[Answer[Reply]]:
+    def ask[Reply: BaseModel](self, prompt: Prompt[Reply], items: Sequence[Item]) -> list[Answer[Reply]]:
         """An answer for each item, in order. Key and network are needed only for what is not yet stored."""
         keys = self._keys(prompt, items)
         by_key = dict(zip(keys, items, strict=True))
@@ -48,14 +48,14 @@ class Llm:
             records |= self._records(asked)
         return [_answer(prompt.reply, records[key]) for key in keys]
 
-    def ask_in_parts(
+    def ask_in_parts[Reply: BaseModel](
         self, prompt: Prompt[Reply], parts: Sequence[Sequence[Item]]
     ) -> list[list[Answer[Reply]]]:
         """As `ask`, for things that may each be too long for one item."""
         answers = iter(self.ask(prompt, [item for items in parts for item in items]))
         return [list(islice(answers, len(items))) for items in parts]
 
-    def estimate(self, prompt: Prompt[Reply], items: Sequence[Item]) -> Estimate:
+    def estimate(self, prompt: Prompt, items: Sequence[Item]) -> Estimate:
         """What `ask` would buy if every reply were usable."""
         keys = self._keys(prompt, items)
         by_key = dict(zip(keys, items, strict=True))
@@ -75,7 +75,7 @@ class Llm:
             include={"model", "reasoning_effort", "temperature"}, exclude_none=True
         )
 
-    def _keys(self, prompt: Prompt[Reply], items: Sequence[Item]) -> list[str]:
+    def _keys(self, prompt: Prompt, items: Sequence[Item]) -> list[str]:
         asker = digest(self.settings.endpoint, self._sampling(), prompt.hash)
         return [digest(asker, *item) for item in items]
 
@@ -83,7 +83,7 @@ class Llm:
         return self._client.ledger.records(keys, self.settings.max_output_tokens)
 
     def _batches(
-        self, prompt: Prompt[Reply], items: Mapping[str, Item], records: Mapping[str, Record]
+        self, prompt: Prompt, items: Mapping[str, Item], records: Mapping[str, Record]
     ) -> list[list[str]]:
         """The keys that are still to be asked, call by call."""
         groups = defaultdict(list)
@@ -98,7 +98,7 @@ class Llm:
             batches += packed(sized, self.settings.max_input_chars - len(context), most)
         return batches
 
-    def _call(self, prompt: Prompt[Reply], items: Mapping[str, Item], keys: list[str]) -> Call:
+    def _call(self, prompt: Prompt, items: Mapping[str, Item], keys: list[str]) -> Call:
         body = self._body(prompt, [items[key] for key in keys])
         size = len(as_json(body).encode())  # no token is shorter than a byte
         ceiling = Usage(size, self.settings.max_output_tokens, cache_write_tokens=size)
@@ -106,7 +106,7 @@ class Llm:
         blank_body = self._body(prompt, [Item({})])
         return Call(prompt.purpose, "/chat/completions", body, keys, ceiling, read, blank_body=blank_body)
 
-    def _body(self, prompt: Prompt[Reply], items: Sequence[Item]) -> dict[str, Any]:
+    def _body(self, prompt: Prompt, items: Sequence[Item]) -> dict[str, Any]:
         schema = {"name": prompt.name, "strict": True, "schema": _schema(prompt.reply, len(items))}
         return {
             **self._sampling(),
@@ -149,7 +149,7 @@ def _read(reply: type[BaseModel], names: Sequence[str], body: Any) -> list[Readi
         # With an invented item the numbering may have slipped, so none of the answers can be trusted.
         if not answers.keys() <= set(names):
             return [INVALID] * len(names)
-    except (LookupError, TypeError, AttributeError, ValueError):
+    except LookupError, TypeError, AttributeError, ValueError:
         return [INVALID] * len(names)
     return [_validated(reply, to_json(answers.get(name))) for name in names]
 
@@ -162,6 +162,6 @@ def _validated(reply: type[BaseModel], answer: bytes) -> Reading:
     return Reading(ANSWERED, answer)
 
 
-def _answer(reply: type[Reply], record: Record) -> Answer[Reply]:
+def _answer[Reply: BaseModel](reply: type[Reply], record: Record) -> Answer[Reply]:
     value = None if record.value is None else reply.model_validate_json(record.value)
     return Answer(value, record.status, record.input_tokens, record.output_tokens, record.cost)

@@ -78,7 +78,7 @@ class Connection:
         return Outcome(faults.fault_within(body), reply, body)
 
     @cached_property
-    def _api(self) -> "OpenAI":
+    def _api(self) -> OpenAI:
         from openai import OpenAI, Timeout
 
         # No retries of its own: they would be neither booked nor stopped by an exhausted quota.

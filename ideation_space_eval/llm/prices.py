@@ -28,7 +28,7 @@ class Usage(NamedTuple):
     cache_write_tokens: int = 0
 
     @classmethod
-    def reported(cls, body: Any) -> "Usage | None":
+    def reported(cls, body: Any) -> Usage | None:
         """None unless the reply gives a believable count."""
         with suppress(LookupError, TypeError, AttributeError):
             counts = body["usage"]
@@ -60,7 +60,7 @@ class Estimate:
     output_tokens: int = 0
     cost: float = 0.0
 
-    def __add__(self, other: "Estimate") -> "Estimate":
+    def __add__(self, other: Estimate) -> Estimate:
         return Estimate(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
     def __str__(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -14,9 +14,6 @@ from ideation_space_eval.workspace.files import digest
 
 FOLDER = Path(__file__).parents[1] / "prompts"
 FRAME = "frame_v1"  # ends every prompt: how data is given and how answers are returned
-
-Reply = TypeVar("Reply", bound=BaseModel)
-Thing = TypeVar("Thing")
 
 
 class Item(NamedTuple):
@@ -27,7 +24,7 @@ class Item(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Prompt(Generic[Reply]):
+class Prompt[Reply: BaseModel]:
     """Once a prompt has bought answers, a rewording is a new file: any change buys them all again."""
 
     name: str  # of its file, as `purpose_v1`
@@ -59,7 +56,9 @@ def pieces(text: str, limit: int) -> list[str]:
     return [text] if len(text) <= limit else textwrap.wrap(text, limit, break_on_hyphens=False) or [""]
 
 
-def packed(sized: Iterable[tuple[Thing, int]], limit: int, most: int | None = None) -> Iterator[list[Thing]]:
+def packed[Thing](
+    sized: Iterable[tuple[Thing, int]], limit: int, most: int | None = None
+) -> Iterator[list[Thing]]:
     """Things in order, in groups of at most `most` whose sizes fit `limit`. A larger thing goes alone."""
     group: list[Thing] = []
     total = 0

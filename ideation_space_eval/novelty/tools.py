@@ -38,7 +38,7 @@ class Tools:
     _encoders: dict[tuple[EncoderSpec, bool], TextEncoder] = field(default_factory=dict)
 
     @property
-    def llm(self) -> "Llm":
+    def llm(self) -> Llm:
         from ideation_space_eval.llm.ask import Llm
 
         assert self.llm_settings

@@ -27,7 +27,7 @@ def as_table(names: Sequence[str], rows: Rows) -> str:
     cells = [[one_line(value) for value in row] for row in [names, *rows]]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells)
 
 
 def as_markdown(names: Sequence[str], rows: Rows) -> str:

@@ -33,7 +33,7 @@ class Candidates(NamedTuple):
     papers: np.ndarray  # positions in the corpus
     features: dict[str, np.ndarray]
 
-    def take(self, rows: np.ndarray) -> "Candidates":
+    def take(self, rows: np.ndarray) -> Candidates:
         return Candidates(self.papers[rows], {name: values[rows] for name, values in self.features.items()})
 
     def matrix(self, names: Sequence[str]) -> np.ndarray:

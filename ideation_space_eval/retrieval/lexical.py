@@ -6,6 +6,7 @@ Tokenising runs in Arrow and a term is a 64-bit hash, so the index is four array
 import re
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
+from itertools import batched
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 from Stemmer import Stemmer
 
-from ideation_space_eval.encoding.tokens import batched, distinct, tokenise
+from ideation_space_eval.encoding.tokens import distinct, tokenise
 from ideation_space_eval.retrieval.mapped import mapped
 
 K1, B = 1.5, 0.75
@@ -52,7 +53,7 @@ class LexicalIndex(NamedTuple):
     weights: np.ndarray
 
     @classmethod
-    def build(cls, texts: Iterable[str], pairs: bool = False) -> "LexicalIndex":
+    def build(cls, texts: Iterable[str], pairs: bool = False) -> LexicalIndex:
         """Holds one chunk of the texts at a time, and little more than the index itself."""
         chunks = [_Counts.of(chunk, pairs) for chunk in batched(texts, TEXTS_PER_CHUNK)]
         terms = distinct(np.concatenate([chunk.terms for chunk in chunks]))
@@ -82,7 +83,7 @@ class LexicalIndex(NamedTuple):
             np.save(folder / f"{name}.npy", array)
 
     @classmethod
-    def load(cls, folder: Path, is_scattered: bool = False) -> "LexicalIndex":
+    def load(cls, folder: Path, is_scattered: bool = False) -> LexicalIndex:
         return cls(*(mapped(folder / f"{name}.npy", is_scattered) for name in cls._fields))
 
     def scores(self, texts: Sequence[str], end: int, pairs: bool = False) -> np.ndarray:
@@ -136,7 +137,7 @@ class _Counts(NamedTuple):
     lengths: np.ndarray  # of the texts
 
     @classmethod
-    def of(cls, texts: Sequence[str], pairs: bool) -> "_Counts":
+    def of(cls, texts: Sequence[str], pairs: bool) -> _Counts:
         rows, terms = terms_of(texts, pairs)
         numbered = pa.array(terms).dictionary_encode()
         found = numbered.dictionary.to_numpy()

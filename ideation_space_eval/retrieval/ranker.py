@@ -37,7 +37,7 @@ class Trees(RootModel[str]):
         return np.asarray(self._booster.predict(features, raw_score=True, num_threads=1))
 
     @cached_property
-    def _booster(self) -> "Booster":
+    def _booster(self) -> Booster:
         from lightgbm import Booster
 
         return Booster(model_str=self.root)
@@ -91,8 +91,8 @@ class Ranker(BaseModel):
         path.write_bytes(gzip.compress(self.model_dump_json().encode(), mtime=0))
 
     @classmethod
-    def load(cls, path: Path) -> "Ranker":
+    def load(cls, path: Path) -> Ranker:
         try:
             return cls.model_validate_json(gzip.decompress(path.read_bytes()))
-        except (OSError, EOFError, zlib.error, ValidationError):
+        except OSError, EOFError, zlib.error, ValidationError:
             raise IdeationError(f"{path} holds no ranker. `ideation train --ranker` writes one.") from None

@@ -76,7 +76,7 @@ class Search:
     lexical: Mapping[str, LexicalIndex] = field(default_factory=dict)
     graph: CitationGraph | None = None
 
-    def of_queries(self, rows: slice) -> "Search":
+    def of_queries(self, rows: slice) -> Search:
         return replace(
             self,
             prior_work=PriorWork(self.prior_work.ends[rows], self.prior_work.own[rows]),

@@ -26,11 +26,11 @@ class Bag(NamedTuple):
     importance: np.ndarray
 
     @classmethod
-    def of(cls, occurrences: np.ndarray) -> "Bag":
+    def of(cls, occurrences: np.ndarray) -> Bag:
         return cls(*np.unique(occurrences, return_counts=True))
 
     @classmethod
-    def shared(cls, rows: np.ndarray, terms: np.ndarray) -> "Bag":
+    def shared(cls, rows: np.ndarray, terms: np.ndarray) -> Bag:
         """The terms of several texts, by how many more than one use each: one use is no trend."""
         found, columns = np.unique(terms, return_inverse=True)
         uses = np.bincount(np.unique(columns * NEIGHBOURS + rows) // NEIGHBOURS, minlength=len(found)) - 1

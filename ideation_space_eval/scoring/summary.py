@@ -57,7 +57,9 @@ def summarise(labels: pa.Table, run: pa.Table, ks: Sequence[int], relation: str 
     values = scores["value"].to_numpy().reshape(-1, len(judged))
     firsts = scores.take(list(range(0, len(scores), len(judged)))).to_pydict()
     columns = (values.mean(axis=1), *mean_intervals(values.T))
-    means = list(map(Mean, firsts["measure"], firsts["k"], *(column.tolist() for column in columns)))
+    means = list(
+        map(Mean, firsts["measure"], firsts["k"], *(column.tolist() for column in columns), strict=True)
+    )
     return Summary(relation, len(judged), means, notices)
 
 

@@ -70,7 +70,7 @@ def _from_arxiv(record: Record, categories: frozenset[str]) -> Record | None:
             "authors": [f"{first} {last}" for last, first, *_ in names],
             "doi": (record.get("doi") or "").partition(" ")[0],
         }
-    except (KeyError, TypeError, AttributeError, StopIteration):
+    except KeyError, TypeError, AttributeError, StopIteration:
         raise ValueError(
             "an arXiv record needs id, title, abstract, categories and a version v1. Download the file again"
         ) from None

@@ -1,7 +1,5 @@
 """Ids are text, and are left as written. Only the many spellings of an arXiv id are made one."""
 
-from typing import TypeAlias
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,7 +13,7 @@ _ANY_SPELLING = rf"(?i)^{_PREFIX}?{_NUMBER}{_SUFFIX}$"
 # A bare 2301.10000 may be any collection's id; a prefix or a version shows that it is arXiv's.
 _SURE_SPELLING = rf"(?i)^(?:{_PREFIX}{_NUMBER}{_SUFFIX}|{_NUMBER}v\d+)$"
 
-Texts: TypeAlias = pa.Array | pa.ChunkedArray
+type Texts = pa.Array | pa.ChunkedArray
 
 
 def arxiv_ids(texts: Texts) -> Texts:

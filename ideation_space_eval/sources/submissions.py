@@ -76,7 +76,7 @@ def _reviews(sheet: Sheet) -> pa.ChunkedArray:
             if not isinstance(entries, list):
                 raise TypeError
             reviews = [_review(entry, number) for number, entry in enumerate(entries, 1)]
-        except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
+        except ValueError, TypeError, AttributeError, KeyError, RecursionError:
             problem = 'reviews cannot be read. Write a list like [{"id": "r1", "text": "...", "rating": 6}].'
             raise sheet.fault(at, problem) from None
         by_id: dict[str, Record] = {}

@@ -36,7 +36,7 @@ class Recipe:
     hard_negative_weight: float = 1.0
     seed: int = 0
 
-    def changed_by(self, settings: TrainingSettings) -> "Recipe":
+    def changed_by(self, settings: TrainingSettings) -> Recipe:
         return replace(self, **settings.model_dump(include=set(vars(self)), exclude_none=True))
 
 

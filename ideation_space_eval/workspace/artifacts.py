@@ -33,11 +33,11 @@ class Artifact:
         return pq.ParquetFile(self.file(table)).read(columns)
 
     @classmethod
-    def open(cls, folder: Path) -> "Artifact | None":
+    def open(cls, folder: Path) -> Artifact | None:
         """None if the folder is absent, or if a file of it was deleted or cut short."""
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return None
         return cls(folder, manifest["content_id"]) if manifest["sizes"] == _sizes(folder) else None
 

@@ -104,7 +104,7 @@ class Build(BaseModel):
         workspace.next_build.unlink(missing_ok=True)
 
     @classmethod
-    def last(cls, workspace: Workspace) -> "Build | None":
+    def last(cls, workspace: Workspace) -> Build | None:
         """The published one. None before the first build, or once part of the cache has been deleted."""
         announced = cls._read(workspace.next_build, workspace)
         if announced and announced.database_stamp == stamp_of(workspace.database):
@@ -116,10 +116,10 @@ class Build(BaseModel):
             partial.write_text(self.model_dump_json(), encoding="utf-8")
 
     @classmethod
-    def _read(cls, file: Path, workspace: Workspace) -> "Build | None":
+    def _read(cls, file: Path, workspace: Workspace) -> Build | None:
         try:
             return cls.model_validate_json(file.read_bytes(), context=workspace.artifacts)
-        except (FileNotFoundError, ValidationError):
+        except FileNotFoundError, ValidationError:
             return None
 
 

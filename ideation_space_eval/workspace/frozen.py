@@ -45,7 +45,7 @@ def thaw(workspace: Workspace, name: str) -> GroundTruth:
         record = (folder / RECORD).read_bytes()
         for artifact in GroundTruth.model_validate_json(record, context=folder).artifacts:
             _restore(workspace, artifact)
-    except (FileNotFoundError, ValidationError):
+    except FileNotFoundError, ValidationError:
         raise _damaged(folder) from None
     truth = GroundTruth.model_validate_json(record, context=workspace.artifacts)
     workspace.used |= {artifact.folder: artifact for artifact in truth.artifacts}

@@ -41,7 +41,7 @@ class Workspace:
         self.used: dict[Path, Artifact] = {}
 
     @classmethod
-    def open(cls, folder: str | Path | None = None) -> "Workspace":
+    def open(cls, folder: str | Path | None = None) -> Workspace:
         """The workspace in `folder`, else in `IDEATION_WORKSPACE`, else in the current folder."""
         workspace = cls(folder)
         if not workspace.config.exists():
@@ -71,7 +71,7 @@ class Workspace:
             lock.release()
 
     @contextmanager
-    def aside(self) -> Iterator["Workspace"]:
+    def aside(self) -> Iterator[Workspace]:
         """The same cache, but what steps make through this object stays out of the published build."""
         aside = Workspace(self.folder)
         aside.cluster = self.cluster

@@ -5,11 +5,10 @@ floats and lists keep their types.
 """
 
 import json
-import lzma
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from compression import lzma, zlib, zstd
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +52,7 @@ def read_batches(path: Path, layout: Layout) -> Iterator[pa.Table]:
             yield from _json_lines(path, layout)
         else:
             yield from read_delimited(path, layout, text)
-    except (OSError, EOFError, lzma.LZMAError, zlib.error, pa.ArrowInvalid) as error:
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError, pa.ArrowInvalid) as error:
         raise IdeationError(f"{path} cannot be read: {error}. Save or copy it again.") from None
     except ValueError as error:
         raise IdeationError(f"{path}: {error}.") from None

@@ -1,15 +1,10 @@
 """Opens a file, compressed or not, and reads its lines in bounded memory."""
 
-import bz2
-import gzip
-import io
-import lzma
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
+from compression import bz2, gzip, lzma, zstd
 from pathlib import Path
 from typing import Any
-
-import pyarrow as pa
 
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.sources.limits import (
@@ -24,7 +19,7 @@ UNPACKERS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
-    ".zst": lambda file: io.BufferedReader(pa.input_stream(file, "zstd")),
+    ".zst": zstd.open,
 }
 
 
