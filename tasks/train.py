@@ -90,8 +90,6 @@ def mine(
             f"{min_shared}, max_years = {max_years} and cutoff = {cutoff or 'none'}. Give `citations` under "
             "[corpus] or `submissions` under [training], or loosen those three there."
         )
-    if n_late := sum(map(len, submissions)) - len(works["dataset"].drop_null()):
-        say(f"{n_late:,} submissions are later than {cutoff}, and are not trained on.")
     pq.write_table(works, out.folder / "works.parquet")
     pq.write_table(pairs, out.folder / "pairs.parquet")
 

@@ -11,13 +11,13 @@ import pyarrow.parquet as pq
 from ideation_space_eval.encoding.encoder import TextEncoder, input_texts
 from ideation_space_eval.encoding.spec import EncoderSpec
 from ideation_space_eval.errors import IdeationError
-from ideation_space_eval.progress import say
 from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.tables.ground_truth import CANDIDATES
 from ideation_space_eval.tables.queries import OWN_VERSIONS, QUERIES
 from ideation_space_eval.tasks.handoffs import LABELS
 from ideation_space_eval.tasks.queries import query_ids
 from ideation_space_eval.tasks.step import step
+from ideation_space_eval.training.cutoff import submissions_up_to
 from ideation_space_eval.training.lessons import (
     citing_papers,
     papers_lessons,
@@ -46,7 +46,7 @@ def train_ranker(
     search = datasets[0].search()
     assert search.graph
     papers = search.papers
-    submissions = _up_to(cutoff, read_all([indexes.queries for indexes in datasets], QUERIES))
+    submissions = submissions_up_to(read_all([indexes.queries for indexes in datasets], QUERIES), cutoff)
     cited = _unjudged(read_all(candidates, CANDIDATES), label_files)
     grades = submissions_grades(
         cited.filter(pc.is_in(cited["query_id"], submissions["query_id"])), papers["paper_id"]
@@ -84,13 +84,6 @@ def train_ranker(
         sorted({*grades, *own.to_pylist(), *papers["paper_id"].take(citing).to_pylist()})
     )
     ranker.save(out.folder / RANKER)
-
-
-def _up_to(cutoff: date | None, submissions: pa.Table) -> pa.Table:
-    is_late = submissions["cutoff"].to_numpy() > np.datetime64(cutoff or date.max)
-    if is_late.any():
-        say(f"{is_late.sum():,} submissions are later than {cutoff}, and are not trained on.")
-    return submissions.filter(~is_late)
 
 
 def _unjudged(cited: pa.Table, label_files: Sequence[Artifact]) -> pa.Table:

@@ -14,6 +14,7 @@ from ideation_space_eval.progress import progress
 from ideation_space_eval.retrieval.candidates import Candidates, Gatherer
 from ideation_space_eval.retrieval.search import Search
 from ideation_space_eval.rules import PriorWork
+from ideation_space_eval.training.cutoff import is_late
 
 CITING_PAPERS = 1500
 AMONG_LATEST = 6000
@@ -73,9 +74,8 @@ def citing_papers(search: Search, cutoff: date | None, barred: pa.ChunkedArray, 
     """A draw from the latest papers with a reference list up to `cutoff`, as positions in the corpus."""
     assert search.graph
     citing = search.papers.select(["paper_id", "published"]).take(search.graph.citing)
-    is_late = citing["published"].to_numpy() > np.datetime64(cutoff or date.max)
     is_barred = np.asarray(pc.is_in(citing["paper_id"], barred))
-    latest = search.graph.citing[~is_late & ~is_barred][-AMONG_LATEST:]
+    latest = search.graph.citing[~is_late(citing["published"], cutoff) & ~is_barred][-AMONG_LATEST:]
     return np.random.default_rng(seed).permutation(latest)[:CITING_PAPERS]
 
 

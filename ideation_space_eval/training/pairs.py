@@ -7,16 +7,15 @@ import pyarrow as pa
 
 from ideation_space_eval.hardware import open_duckdb
 from ideation_space_eval.tables.queries import QUERIES
+from ideation_space_eval.training.cutoff import is_late, submissions_up_to
 
 # Papers keep the corpus's order, which is by date. Submissions follow them, since none is ever cited.
 _WORKS = """
-    select * from (
-        select paper_id as work_id, title, abstract, published, null::text as dataset, row
-        from papers anti join own_versions on paper_id = doc_id
-        union all
-        select query_id, title, abstract, cutoff, dataset, row from queries
-    )
-    where (published > $cutoff::date) is not true
+    select paper_id as work_id, title, abstract, published, null::text as dataset, row
+    from papers anti join own_versions on paper_id = doc_id
+    where not is_late
+    union all
+    select query_id, title, abstract, cutoff, dataset, row from queries
     order by dataset nulls first, row
 """
 
@@ -56,8 +55,13 @@ def select_works(
     `dataset` is null for a paper, and `row` is a work's place in its own table.
     """
     submissions = pa.concat_tables(map(_numbered, [QUERIES.of(), *queries]))
-    tables = {"papers": _numbered(papers), "queries": submissions, "own_versions": own_versions}
-    return _query(_WORKS, tables, cutoff=cutoff)
+    tables = {
+        # Marked and not filtered, which would copy the corpus.
+        "papers": _numbered(papers).append_column("is_late", [is_late(papers["published"], cutoff)]),
+        "queries": submissions_up_to(submissions, cutoff),
+        "own_versions": own_versions,
+    }
+    return _query(_WORKS, tables)
 
 
 def mine_pairs(

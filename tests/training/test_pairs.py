@@ -45,10 +45,11 @@ def test_a_pair_needs_its_shared_references_or_its_co_citations():
     assert not mined(min_shared=3)
 
 
-def test_a_submission_brings_what_it_cites_and_is_not_the_paper_with_its_id():
+def test_a_submission_brings_what_it_cites_and_is_not_the_paper_with_its_id(capsys):
     found = mined(deadline=date(2022, 6, 1))
     assert {pair: passages for pair, passages in found.items() if pair not in EDGES} == {"minea e": [USES]}
     assert mined(deadline=date(2023, 6, 1)) == mined()
+    assert capsys.readouterr().err.count("later than 2023-01-01") == 1
 
 
 def test_a_corpus_without_dates_keeps_its_pairs():
