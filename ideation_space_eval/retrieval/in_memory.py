@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -23,6 +22,7 @@ from ideation_space_eval.publishing.boards import USUAL_K
 from ideation_space_eval.publishing.connection import connect
 from ideation_space_eval.publishing.formats import as_table
 from ideation_space_eval.publishing.scores import read_basis
+from ideation_space_eval.retrieval.mapped import mapped
 from ideation_space_eval.retrieval.outside import PAPER_COLUMNS, run_retriever
 from ideation_space_eval.retrieval.search import Search, as_results
 from ideation_space_eval.rules import PriorWork, fitted_queries, keep_prior_work
@@ -117,7 +117,7 @@ def _rank_by_vectors(
             pq.write_table(rows.select(["title", "abstract"]), texts)  # to be streamed
             for fact in TextEncoder(Workspace(scratch), spec, role).save(StoredTexts.of_input(texts), [file]):
                 say(f"{plugin.name}: {fact}.")
-            views.append({"whole": np.load(file, mmap_mode="r")})
+            views.append({"whole": mapped(file)})
         found = Search(papers, prior_work, input_texts(queries), views[0], views[1]).top("whole", k)
     return as_results(found, queries["query_id"], papers["paper_id"])
 
