@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.sources.id_lists import read_ids
 from ideation_space_eval.sources.ids import clean_ids, spelt_as_in
+from ideation_space_eval.sources.limits import MAX_ID_BYTES
 
 
 def test_every_spelling_of_an_arxiv_id_is_the_clean_id():
@@ -68,7 +69,8 @@ def test_a_list_of_ids_is_read_as_people_save_it(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "ids", [(), ("a", "b", "id", "c"), ("doi:10.1002/(SICI)1097<1::AID>3.0.CO;2-9", "b")]
+    "ids",
+    [(), ("O'Brien2020", "b"), ("a", "b", "id", "c"), ("doi:10.1002/(SICI)1097<1::AID>3.0.CO;2-9", "b")],
 )
 def test_a_plain_list_is_never_taken_for_a_table(tmp_path, ids):
     (tmp_path / "ids").write_text("\n".join(ids))
@@ -82,7 +84,10 @@ def test_a_plain_list_is_never_taken_for_a_table(tmp_path, ids):
         (b"0,a\n1,b\n", "no column is named id"),
         (b'[\n  "a",\n  "b"\n]', "no column is named id"),
         ("a\nb".encode("utf-16"), "not text in UTF-8"),
-        (b"a\n#NAME?\nb\n", "a spreadsheet.s error"),
+        (b"a\n#NAME?\nb\n", "row 2: .* a spreadsheet.s error"),
+        (b"a b\n\n#REF! c\n", "row 3: .* a spreadsheet.s error"),
+        (b"a\n" + b"b" * (MAX_ID_BYTES + 1), "row 2: id is longer"),
+        (b"'a'\n'b'\n", "no column is named id"),
     ],
 )
 def test_a_list_whose_ids_would_be_missed_is_refused(tmp_path, content, message):
