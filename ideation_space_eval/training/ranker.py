@@ -35,6 +35,7 @@ def fit_ranker(
     others = [lesson for place, lesson in enumerate(of_submissions) if place % HELD_OUT_EVERY]
     held_out, network = of_submissions[::HELD_OUT_EVERY], fit_network(of_papers, others, seed)
     weights = _fit_closeness(list(_cases(held_out, network, graph, encode_queries, encode_papers)))
+    # The two networks cannot share their pretraining: each scales its inputs by its own submissions.
     return Ranker(first_stage=fit_network(of_papers, of_submissions, seed), closeness_weights=weights)
 
 
