@@ -1,5 +1,6 @@
 """Opens the published database for reading."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ def connect(database: Path) -> duckdb.DuckDBPyConnection:
             "open for writing, close that or have it connect read-only. `ideation run` writes the file anew."
         ) from None
     connection.execute("use ideation; set enable_progress_bar = false")
+    # DuckDB knows a container's quota but not affinity, and `hardware.cores` is too slow to import here.
+    connection.execute(f"set threads = least(current_setting('threads'), {os.process_cpu_count() or 1})")
     return connection
 
 
