@@ -1,8 +1,10 @@
 """Builds what a system searches, and only that."""
 
+from ideation_space_eval.encoding.encoder import TextEncoder
 from ideation_space_eval.encoding.stored import StoredTexts
 from ideation_space_eval.retrieval.indexes import Indexes
 from ideation_space_eval.retrieval.lexical import LexicalIndex
+from ideation_space_eval.retrieval.search import check_transitions
 from ideation_space_eval.retrieval.systems import System
 from ideation_space_eval.retrieval.words import TERM_INDEXES
 from ideation_space_eval.tables.sources import PAPERS
@@ -21,6 +23,9 @@ def index(
     queries: Artifact,
     own_versions: Artifact,
 ) -> Indexes:
+    if "transitions" in system.needs and system.facets and len(specs := set(system.facets.encoders)) > 1:
+        # One word shows a model's width, where the corpus may take hours.
+        check_transitions(TextEncoder(workspace, spec, "query").cached(["idea"]).shape[2] for spec in specs)
     kinds = TERM_INDEXES | {"words": (system.input, False)}
     return Indexes(
         corpus=truth.corpus,

@@ -61,7 +61,7 @@ def most_cited(search: Search, k: int) -> list[Hits]:
 @dataclass(frozen=True)
 class Method:
     rank: Rank | None  # None for the learned ranker, whose weights the system names
-    needs: tuple[str, ...]  # of the keys of TERM_INDEXES, "vectors", "facets" and "citations"
+    needs: tuple[str, ...]  # of the keys of TERM_INDEXES, "vectors", "facets", "transitions" and "citations"
     takes_input: bool = False  # whether it can read the title or the abstract alone, as in `dense:title`
     requires_graph: bool = False  # the others that need citations make do with none
     requires_heads: bool = False  # the others that need facets make do without
@@ -71,10 +71,11 @@ METHODS = {
     "bm25": Method(single("words"), ("words",), takes_input=True),
     "dense": Method(single("whole"), ("vectors",), takes_input=True),
     "hybrid": Method(fused("words", "whole"), ("words", "vectors"), takes_input=True),
-    **{view.replace("_", "-"): Method(single(view), ("facets",)) for view in (*FACETS, *TRANSITIONS)},
+    **{facet: Method(single(facet), ("facets",)) for facet in FACETS},
+    **{name.replace("_", "-"): Method(single(name), ("facets", "transitions")) for name in TRANSITIONS},
     "trained": Method(single("trained"), ("vectors", "facets"), requires_heads=True),
     "facet-union": Method(interleaved(*FACETS), ("facets",)),
-    "transitions": Method(interleaved(*TRANSITIONS), ("facets",)),
+    "transitions": Method(interleaved(*TRANSITIONS), ("facets", "transitions")),
     "best": Method(None, (*TERM_INDEXES, "citations", "vectors")),
     "best-text": Method(None, (*TERM_INDEXES, "vectors")),
     "best-lexical": Method(None, (*TERM_INDEXES, "citations")),

@@ -1,6 +1,6 @@
 """Exact search of each query's prior work, by words or by any view of the vectors."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -54,6 +54,14 @@ def load_views(*folders: Path, scattered: Container[str] = ()) -> dict[str, np.n
     }
 
 
+def check_transitions(facet_widths: Iterable[int]) -> None:
+    if len(widths := set(facet_widths)) > 1:
+        raise IdeationError(
+            f"Transitions subtract one facet's vector from another's, but these have {sorted(widths)} "
+            "dimensions. Name `models` of one width under [facets], or leave the transitions out."
+        )
+
+
 def products(queries: np.ndarray, papers: np.ndarray, device: str | None) -> np.ndarray:
     """Shape (queries, papers). It is fp32 on any device, since half precision would reorder close papers."""
     if device:
@@ -90,6 +98,8 @@ class Search:
 
     def top(self, index: str, k: int) -> list[Hits]:
         """Each query's best k papers in one index: "words", a view or a transition."""
+        if index in TRANSITIONS:
+            check_transitions(self.paper_views[facet].shape[1] for facet in FACETS)
         if index not in self.lexical:
             return self._top_by_vectors(index, k)
         found = {}
@@ -164,11 +174,6 @@ class Search:
             return products(self.query_views[index][rows], self.paper_views[index][papers], device)
         # cos(q, b - a) = (q.b - q.a) / |b - a|, so the differences themselves need no storage.
         before, after = TRANSITIONS[index]
-        if len(widths := {self.paper_views[view].shape[1] for view in FACETS}) > 1:
-            raise IdeationError(
-                f"Transitions subtract one facet's vector from another's, but these have {sorted(widths)} "
-                "dimensions. Name `models` of one width under [facets], or leave the transitions out."
-            )
         move = unit(self.query_views[after][rows] - self.query_views[before][rows])
         scores = products(move, self.paper_views[after][papers], device)
         scores -= products(move, self.paper_views[before][papers], device)
