@@ -39,6 +39,7 @@ def index(
         paper_views=views_of(workspace, system, CORPUS, truth.corpus),
         query_views=views_of(workspace, system, dataset, queries),
         citations=truth.citations if "citations" in system.needs else None,
+        is_for_ranker=system.is_learned,
     )
 
 

@@ -1,6 +1,6 @@
 """All that a system may read to answer one dataset: no body, reference, review or label of it is here."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ideation_space_eval.encoding.encoder import input_texts
 from ideation_space_eval.encoding.roles import FACETS
@@ -21,12 +21,14 @@ class Indexes(BaseModel):
     paper_views: list[Stored]
     query_views: list[Stored]
     citations: Stored | None = None
+    is_for_ranker: bool = Field(exclude=True)  # it shapes no result, so no key has it
 
     def search(self, input: str = "both") -> Search:
         columns = ["paper_id", "published"]
         # The ranker reads the query's neighbours, and of the facets only its candidates' rows.
-        if is_ranker := "titles" in self.lexical:
+        if self.is_for_ranker:
             columns += ["title", "abstract"]
+        scattered = FACETS if self.is_for_ranker else ()
         papers = self.corpus.read(PAPERS, columns)
         queries = self.queries.read(QUERIES)
         return Search(
@@ -34,9 +36,7 @@ class Indexes(BaseModel):
             PriorWork.of(papers, queries, self.own_versions.read(OWN_VERSIONS)),
             input_texts(queries, input),
             load_views(*(artifact.folder for artifact in self.query_views)),
-            load_views(
-                *(artifact.folder for artifact in self.paper_views), scattered=FACETS if is_ranker else ()
-            ),
+            load_views(*(artifact.folder for artifact in self.paper_views), scattered=scattered),
             {
                 kind: LexicalIndex.load(artifact.folder, kind == "pairs")
                 for kind, artifact in self.lexical.items()

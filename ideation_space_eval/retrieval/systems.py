@@ -51,6 +51,10 @@ class System:
     def needs(self) -> tuple[str, ...]:
         return METHODS[self.method].needs if self.method else ()
 
+    @property
+    def is_learned(self) -> bool:
+        return self.method is not None and not METHODS[self.method].rank
+
     def rank(self, search: Search, k: int) -> list[Hits]:
         rank = Ranker.load(self.ranker).rank if self.ranker else METHODS[str(self.method)].rank
         assert rank
@@ -120,7 +124,7 @@ def _built_in(system: System, config: Config, folder: Path) -> System:
         raise IdeationError(
             f"'{system.method}' counts citations. Give `citations` under [corpus], or leave it out."
         )
-    if not method.rank:
+    if system.is_learned:
         return _learned(system, config, folder)
     if not {"vectors", "facets"} & set(system.needs):
         return system
