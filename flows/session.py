@@ -9,7 +9,7 @@ from ideation_space_eval.tasks.llm import record_spending
 from ideation_space_eval.tasks.notices import record_notice
 from ideation_space_eval.tasks.publish import publish
 from ideation_space_eval.workspace.build import GroundTruth, Results
-from ideation_space_eval.workspace.garbage import collect_artifacts, remove_unfinished
+from ideation_space_eval.workspace.garbage import collect_artifacts, collect_graphs, remove_unfinished
 from ideation_space_eval.workspace.layout import Workspace
 
 
@@ -23,8 +23,9 @@ def opened(folder: str | None) -> Iterator[tuple[Workspace, Config]]:
         workspace.cluster = config.cluster
         try:
             yield workspace, config
-        finally:
-            collect_artifacts(workspace)  # after a failure too, which may come every night for months
+        finally:  # after a failure too, which may come every night for months
+            collect_artifacts(workspace)
+            collect_graphs(workspace)
 
 
 def finish(workspace: Workspace, config: Config, truth: GroundTruth, results: Results | None) -> str:

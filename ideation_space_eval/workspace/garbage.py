@@ -15,6 +15,7 @@ from ideation_space_eval.workspace.layout import Workspace
 
 KEEP_ARTIFACTS = timedelta(days=7)  # long enough to take a system out and put it back for nothing
 KEEP_VECTORS = timedelta(days=30)  # they may have taken hours
+KEEP_GRAPHS = 8  # more models than a workspace runs in int8 at one time
 
 
 def collect_artifacts(workspace: Workspace) -> None:
@@ -33,6 +34,13 @@ def collect_vectors(workspace: Workspace, in_use: Container[Path]) -> None:
     # Release 0.1 did not record use, so the time out of use of its vectors starts now.
     _collect(folders, in_use if tracked.exists() else folders, KEEP_VECTORS)
     tracked.touch()
+
+
+def collect_graphs(workspace: Workspace) -> None:
+    """Keeps the newest int8 graphs. Use is not recorded, as a missing one is made again in seconds."""
+    graphs = sorted(workspace.models.glob("*.onnx"), key=lambda graph: graph.stat().st_mtime)
+    for graph in graphs[:-KEEP_GRAPHS]:
+        graph.unlink()
 
 
 def remove_unfinished(workspace: Workspace) -> None:

@@ -31,6 +31,7 @@ class Workspace:
         self.cache = self.folder / "cache"
         self.artifacts = self.cache / "artifacts"
         self.vectors = self.cache / "vectors"
+        self.models = self.cache / "models"
         self.prefect = self.cache / "prefect"
         self.last_build = self.cache / "build.json"
         self.next_build = self.cache / "next_build.json"

@@ -9,7 +9,7 @@ from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.flows.session import opened
 from ideation_space_eval.flows.vectors_in_use import vectors_in_use
 from ideation_space_eval.workspace.build import Build
-from ideation_space_eval.workspace.garbage import collect_vectors
+from ideation_space_eval.workspace.garbage import KEEP_GRAPHS, collect_vectors
 from ideation_space_eval.workspace.layout import Workspace
 
 
@@ -47,3 +47,15 @@ def test_a_failing_run_collects_too_and_spares_the_published_build(workspace):
         raise IdeationError("This run fails every night.")
     assert not any(folder.exists() for folder in stale)
     assert Build.last(space).results.runs
+
+
+def test_only_the_newest_int8_graphs_are_kept(workspace):
+    models = Workspace(workspace).models
+    (in_use,) = models.iterdir()
+    earlier = [models / f"checkpoint-{month}.onnx" for month in range(KEEP_GRAPHS + 3)]
+    for month, graph in enumerate(earlier):
+        graph.touch()
+        os.utime(graph, (month, month))
+    with opened(workspace):
+        pass
+    assert set(models.iterdir()) == {in_use, *earlier[4:]}
