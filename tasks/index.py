@@ -43,6 +43,6 @@ def index(
     )
 
 
-@step("Index the terms of the corpus ({input}, pairs={pairs})")
+@step("Index the terms of the corpus ({input}, pairs={pairs})", version=2)
 def index_terms(out: Output, corpus: Artifact, input: str, pairs: bool) -> None:
     LexicalIndex.build(StoredTexts.of_input(corpus.file(PAPERS), input), pairs).save(out.folder)

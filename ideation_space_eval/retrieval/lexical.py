@@ -4,6 +4,7 @@ Tokenising runs in Arrow and a term is a 64-bit hash, so the index is four array
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from itertools import batched
@@ -31,7 +32,8 @@ _WORD = re.compile(r"\w+")
 
 def terms_of(texts: Sequence[str], pairs: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Every occurrence of a term: the number of its text, and its hash."""
-    rows, ids, vocabulary = tokenise(pc.utf8_lower(pa.array(texts, pa.large_string())), _WORD)
+    composed = [unicodedata.normalize("NFC", text) for text in texts]  # a loose accent would end its word
+    rows, ids, vocabulary = tokenise(pc.utf8_lower(pa.array(composed, pa.large_string())), _WORD)
     stems = Stemmer("english", 0).stemWords(vocabulary)  # no cache, as no word repeats
     hashes = np.frombuffer(b"".join(blake2b(stem.encode(), digest_size=8).digest() for stem in stems), "<u8")
     is_term = np.array([len(word) > 1 and word not in STOP_WORDS for word in vocabulary], bool)

@@ -148,6 +148,12 @@ def test_word_pairs_match_in_order_and_texts_without_terms_score_zero():
     assert not LexicalIndex.build(["a"]).scores(["sparse nets"], 1).any()
 
 
+def test_an_accent_is_read_alike_whether_composed_or_not():
+    spellings = ["Schr\xf6dinger bridges", "Schro\u0308dinger bridges"]
+    scores = LexicalIndex.build([*spellings, "dinger"]).scores(spellings, 3)
+    assert (scores[:, :2] == scores[0, 0]).all() and not scores[:, 2].any()
+
+
 def test_transitions_between_facets_of_unlike_widths_are_refused():
     papers, queries, own = tables({"a": 0}, {"q": 0})
     views = {
