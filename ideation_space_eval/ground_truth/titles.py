@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from itertools import pairwise
+from itertools import batched, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -106,8 +106,7 @@ class TitleIndex:
 
     def titled_in(self, texts: Sequence[str]) -> Iterator[Iterator[tuple[int, str, int]]]:
         """For each text, the papers whose title it may hold: row, letters and the number of parts found."""
-        for start in range(0, len(texts), BATCH):
-            plain = _plain(texts[start : start + BATCH])
+        for plain in map(_plain, batched(texts, BATCH)):
             owners, rows, shared = look_up(self.titles, phrases(plain, 2) + phrases(plain, 1), MOST_TITLES)
             columns = (rows.tolist(), self.papers["letters"].take(rows).to_pylist(), shared.tolist())
             for first, last in pairwise(np.searchsorted(owners, np.arange(len(plain) + 1)).tolist()):
@@ -115,8 +114,7 @@ class TitleIndex:
 
     def worded_like(self, abstracts: Sequence[str], count: int) -> Iterator[list[int]]:
         """For each abstract, the `count` papers that share most rare phrases with it."""
-        for start in range(0, len(abstracts), BATCH):
-            batch = abstracts[start : start + BATCH]
+        for batch in batched(abstracts, BATCH):
             owners, rows, shared = look_up(self.abstracts, _sampled_phrases(batch), MOST_ABSTRACTS)
             bounds = np.searchsorted(owners, np.arange(len(batch) + 1))
             for index in range(len(batch)):

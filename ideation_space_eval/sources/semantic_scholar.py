@@ -3,8 +3,9 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from itertools import batched
 from typing import Any
 
 import pyarrow as pa
@@ -45,13 +46,13 @@ def fetch_references(service: Service, store: RawStore, papers: pa.Table, today:
         {name for name, published in zip(names, dates, strict=True) if name and is_due(name, published)}
     )
     with progress("Semantic Scholar", len(due)) as advance:
-        for start in range(0, len(due), BATCH):
-            _fetch_batch(service, store, due[start : start + BATCH])
-            advance(len(due[start : start + BATCH]))
+        for batch in batched(due, BATCH):
+            _fetch_batch(service, store, batch)
+            advance(len(batch))
     store.remember("asked on", str(today))
 
 
-def _fetch_batch(service: Service, store: RawStore, names: list[str]) -> None:
+def _fetch_batch(service: Service, store: RawStore, names: Sequence[str]) -> None:
     key = os.environ.get(KEY_VARIABLE, "").strip()
 
     def read(reply: Reply) -> list[Any] | None:

@@ -1,7 +1,7 @@
 """One OpenReview host: signing in, and the requests that need it."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -63,7 +63,7 @@ class Api:
             yield notes
             filters["after"] = notes[-1]["id"]
 
-    def forums(self, ids: list[str]) -> list[Note]:
+    def forums(self, ids: Sequence[str]) -> list[Note]:
         """The submissions with their replies. One that is no longer public is left out."""
         notes: list[Note] = []
         with suppress(Unavailable):  # fifty discussions may be too much for one reply

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 from ideation_space_eval.config.sources import ServiceSettings
 from ideation_space_eval.errors import IdeationError
@@ -99,8 +100,7 @@ def _forums(api: Api, store: RawStore, ids: list[str]) -> list[Note]:
     asked = set(store.state("forums asked", []))
     due = [id for id in ids if id not in asked and not is_settled(stored(id))]
     with progress("OpenReview reviews", len(due)) as advance:
-        for start in range(0, len(due), BATCH):
-            batch = due[start : start + BATCH]
+        for batch in batched(due, BATCH):
             store.put("forum", _records(api.forums(batch)))
             asked.update(batch)
             store.remember("forums asked", sorted(asked))

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
+from itertools import batched
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -42,8 +43,8 @@ def fetch_pdfs(api: Api, store: RawStore, submissions: list[Note]) -> None:
     due = [note for note in submissions if _is_due(store, note)]
     is_bulk_allowed, failures = True, 0
     with progress("OpenReview PDFs", len(due)) as advance:
-        for start in range(0, len(due), BATCH):
-            batch = {note["id"]: note for note in due[start : start + BATCH]}
+        for notes in batched(due, BATCH):
+            batch = {note["id"]: note for note in notes}
             if is_bulk_allowed:
                 archive = _download_batch(api, list(batch))
                 is_bulk_allowed = archive is not None
