@@ -106,7 +106,7 @@ class Llm:
         blank_body = self._body(prompt, [Item({})])
         return Call(prompt.purpose, "/chat/completions", body, keys, ceiling, read, blank_body=blank_body)
 
-    def _body(self, prompt: Prompt, items: Sequence[Item]) -> dict[str, Any]:
+    def _body(self, prompt: Prompt[BaseModel], items: Sequence[Item]) -> dict[str, Any]:
         schema = {"name": prompt.name, "strict": True, "schema": _schema(prompt.reply, len(items))}
         return {
             **self._sampling(),

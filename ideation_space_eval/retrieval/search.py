@@ -69,8 +69,12 @@ def products(queries: np.ndarray, papers: np.ndarray, device: str | None) -> np.
 
         return (torch.tensor(queries, device=device) @ torch.tensor(papers, device=device).T).cpu().numpy()
     scores = np.empty((len(queries), len(papers)), np.result_type(queries, papers))
-    parts = (slice(start, start + PAPERS_PER_PRODUCT) for start in range(0, len(papers), PAPERS_PER_PRODUCT))
-    in_parallel(lambda part: np.matmul(queries, papers[part].T, out=scores[:, part]), parts)
+
+    def multiply(start: int) -> None:
+        part = slice(start, start + PAPERS_PER_PRODUCT)
+        np.matmul(queries, papers[part].T, out=scores[:, part])
+
+    in_parallel(multiply, range(0, len(papers), PAPERS_PER_PRODUCT))
     return scores
 
 
@@ -175,24 +179,17 @@ class Search:
         # cos(q, b - a) = (q.b - q.a) / |b - a|, so the differences themselves need no storage.
         before, after = TRANSITIONS[index]
         move = unit(self.query_views[after][rows] - self.query_views[before][rows])
-        scores = products(move, self.paper_views[after][papers], device)
-        scores -= products(move, self.paper_views[before][papers], device)
-        scores *= self._inverse_lengths[index][papers]
+        a, b = self.paper_views[before][papers], self.paper_views[after][papers]
+        scores = products(move, b, device)
+        scores -= products(move, a, device)
+        squared = np.vecdot(a, a) + np.vecdot(b, b) - 2 * np.vecdot(a, b)
+        # A paper whose two facets coincide makes no move, and rounding must not invent one.
+        scores *= np.where(squared > 1e-5, squared.clip(1e-5) ** -0.5, 0).astype(np.float32)
         return scores
 
     @cached_property
     def _id_ranks(self) -> np.ndarray:
         return pc.rank(self.papers["paper_id"]).to_numpy()
-
-    @cached_property
-    def _inverse_lengths(self) -> dict[str, np.ndarray]:
-        inverse = {}
-        for index, (before, after) in TRANSITIONS.items():
-            a, b = self.paper_views[before], self.paper_views[after]
-            squared = np.vecdot(a, a) + np.vecdot(b, b) - 2 * np.vecdot(a, b)
-            # A paper whose two facets coincide makes no move, and rounding must not invent one.
-            inverse[index] = np.where(squared > 1e-5, squared.clip(1e-5) ** -0.5, 0).astype(np.float32)
-        return inverse
 
 
 def _floor(scores: np.ndarray, k: int) -> np.floating:

@@ -69,7 +69,7 @@ class Examples:
         """One epoch."""
         order = rng.permutation(list(self.positives))
         for anchors in np.array_split(order, -(-len(order) // recipe.batch_size)):
-            cited = [rng.permutation(self.positives[a])[: recipe.pairs_per_anchor] for a in anchors]
+            cited = [rng.permutation(self.positives[a])[: recipe.pairs_per_anchor] for a in anchors.tolist()]
             ends = self._ends[anchors]
             n_random = min(recipe.random_per_anchor * recipe.batch_size, ends.max())
             random = rng.choice(ends.max(), n_random, replace=False)

@@ -20,7 +20,7 @@ def fit(features: pd.DataFrame, is_relevant: pd.Series) -> EvidenceModel:
     """The threshold calls as many pairs relevant as the labels do."""
     means, scales = features.mean().fillna(0), features.std().fillna(0).replace(0, 1)
     scaled = ((features - means) / scales).fillna(0)
-    model = LogisticRegression(C=0.05, max_iter=500).fit(scaled, is_relevant)
+    model = LogisticRegression(alpha=20, max_iter=500).fit(scaled, is_relevant)
     threshold = np.quantile(model.predict_proba(scaled)[:, 1], 1 - is_relevant.mean())
     weights = (model.coef_[0] / scales).round(4).to_dict()
     return EvidenceModel(

@@ -50,10 +50,11 @@ def pairs_for_llm(works: pa.Table, pairs: pa.Table) -> list[Pair]:
 
 
 def _closeness(citing: np.ndarray, cited: np.ndarray, views: Mapping[str, Matrix]) -> np.ndarray:
-    blocks = [slice(start, start + PAIRS_PER_BLOCK) for start in range(0, len(citing), PAIRS_PER_BLOCK)]
-    return np.hstack(
-        [[np.vecdot(views[f][citing[rows]], views[f][cited[rows]]) for f in FACETS] for rows in blocks]
-    ).T
+    def block(start: int) -> list[np.ndarray]:
+        first, second = citing[start : start + PAIRS_PER_BLOCK], cited[start : start + PAIRS_PER_BLOCK]
+        return [np.vecdot(views[facet][first], views[facet][second]) for facet in FACETS]
+
+    return np.hstack(list(map(block, range(0, len(citing), PAIRS_PER_BLOCK)))).T
 
 
 def _percentiles(values: np.ndarray) -> np.ndarray:

@@ -31,7 +31,7 @@ def intent_probabilities(sentences: Sequence[str]) -> np.ndarray:
 def fit_intents(sentences: pd.DataFrame) -> pd.DataFrame:
     """From `text` and `label` to one row per feature, with a weight for each intent."""
     vectorizer = _vectorizer(min_df=10)
-    model = LogisticRegression(C=0.1, max_iter=500)
+    model = LogisticRegression(alpha=10, max_iter=500)
     model.fit(vectorizer.fit_transform(sentences["text"]), sentences["label"])
     weights = pd.DataFrame(np.vstack([model.coef_.T, model.intercept_]).round(3), columns=model.classes_)
     return weights.assign(feature=[*vectorizer.get_feature_names_out(), BIAS])

@@ -18,7 +18,7 @@ def fit_roles(abstracts: pd.DataFrame) -> pd.DataFrame:
     rows, firsts, seconds, words = role_features(list(sentences.explode()), sentences.map(len).to_numpy())
     names = pd.Series([f"{words[a]} {words[b]}".lstrip() for a, b in zip(firsts, seconds, strict=True)])
     features = vectorizer.fit_transform(names.groupby(rows).agg(set))
-    model = LogisticRegression(C=0.1, fit_intercept=False, max_iter=500)
+    model = LogisticRegression(alpha=10, fit_intercept=False, max_iter=500)
     model.fit(features, abstracts["labels"].explode().to_list())
     weights = pd.DataFrame(model.coef_.T.round(3), columns=model.classes_)
     return weights.assign(feature=vectorizer.get_feature_names_out())

@@ -150,7 +150,7 @@ def _csv(path: Path, header: Header, found: dict[str, int]) -> Iterator[pa.Table
             for batch in filter(len, pa.csv.open_csv(file, *options)):
                 rows = np.arange(len(batch) + len(ragged)) + last_row + 1
                 rows = rows[~np.isin(rows, [row.number for row in ragged])][: len(batch)]
-                last_row = rows[-1]
+                last_row = int(rows[-1])
                 yield pa.table([*batch.columns, rows], [*found, ROW])
     except pa.ArrowInvalid as error:
         if ragged and ragged[-1].text.strip(BLANK):
