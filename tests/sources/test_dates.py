@@ -33,6 +33,13 @@ def test_a_month_means_its_last_day(text):
     assert parse_date(text) == date(2024, 2, 29)
 
 
+@pytest.mark.parametrize(
+    "text", ["2024-10-01 24:00", "2024-10-01T24:00:00Z", "01.10.2024 24:00", "1 Oct 2024 24:00"]
+)
+def test_midnight_belongs_to_the_day_that_it_ends(text):
+    assert parse_date(text) == date(2024, 10, 1)
+
+
 def test_a_year_means_its_last_day():
     assert parse_date("2023") == parse_date("2023.0") == date(2023, 12, 31)
 

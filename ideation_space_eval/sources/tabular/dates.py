@@ -45,6 +45,7 @@ def _parse(text: str) -> date:
         return date(year, month, monthrange(year, month)[1])
     if re.match(r"\d{9}", text):
         raise ValueError(text)  # fromisoformat would read the milliseconds 1712102400000 as 24 October 1712
+    text = re.sub(r"(?<=\d[T ])24(?=:?00)", "00", text)  # a deadline of 24:00 is not on the next day
     with suppress(ValueError):
         return datetime.fromisoformat(text).date()
     if len(text) > 60 or not re.search(
