@@ -1,5 +1,8 @@
 """A workspace, for notebooks and scripts. Each call reads the latest published build."""
 
+# Otherwise `inspect.signature`, as in a notebook's help, would need the types that are imported late.
+from __future__ import annotations
+
 import os
 import subprocess
 import sys

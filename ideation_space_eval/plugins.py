@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from annotationlib import Format
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -78,7 +79,7 @@ def instantiated(name: str, found: Any, method: str) -> Any:
     if not inspect.isclass(found):
         return found
     try:
-        inspect.signature(found).bind()
+        inspect.signature(found, annotation_format=Format.STRING).bind()  # they may name what is not imported
     except TypeError as error:
         raise IdeationError(f"{name} cannot be made: {error}. Make an instance, and name that.") from None
     return found()

@@ -22,6 +22,9 @@ class Encoder:
         return [[len(text), weight] for text in texts]
 
 class Prompted(Encoder):
+    def __init__(self, device: NeverImported | None = None):
+        self.device = device
+
     def encode_query(self, texts):
         return self.encode(["query: " + text for text in texts])
 
