@@ -4,11 +4,10 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from lzma import LZMAError
 from pathlib import Path
 
 from ideation_space_eval.errors import IdeationError
-from ideation_space_eval.sources.tabular.lines import open_bytes
+from ideation_space_eval.sources.tabular.lines import UNREADABLE, open_bytes
 from ideation_space_eval.tables.csfcube import RELATIONS
 
 REPOSITORY = "https://github.com/iesl/CSFCube"
@@ -86,7 +85,7 @@ def _reading(path: Path) -> Iterator[None]:
         raise IdeationError(f"{path} is missing. Set `csfcube` to the folder of a checkout of {REPOSITORY}.")
     try:
         yield
-    except (OSError, EOFError, LZMAError, ValueError, LookupError, TypeError, AttributeError) as error:
+    except (*UNREADABLE, ValueError, LookupError, TypeError, AttributeError) as error:
         raise IdeationError(
             f"{path} is not as published ({type(error).__name__}: {error}). Copy it from {REPOSITORY} again."
         ) from None

@@ -37,3 +37,10 @@ def test_a_damaged_file_is_named(tmp_path, name, text, message):
     path.unlink() if text is None else path.write_text(text)
     with pytest.raises(IdeationError, match=message):
         read_csfcube(tmp_path)
+
+
+def test_damaged_packed_abstracts_are_named(tmp_path):
+    path = write_csfcube(tmp_path) / ABSTRACTS
+    path.rename(f"{path}.zst")
+    with pytest.raises(IdeationError, match="jsonl.zst is not as published"):
+        read_csfcube(tmp_path)

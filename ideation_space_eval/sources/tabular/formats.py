@@ -8,7 +8,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from compression import lzma, zlib, zstd
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.sources.tabular.delimited import read_delimited
 from ideation_space_eval.sources.tabular.layout import ROW, Layout, check_width
 from ideation_space_eval.sources.tabular.lines import (
+    UNREADABLE,
     check_size,
     check_start,
     not_utf8,
@@ -52,7 +52,7 @@ def read_batches(path: Path, layout: Layout) -> Iterator[pa.Table]:
             yield from _json_lines(path, layout)
         else:
             yield from read_delimited(path, layout, text)
-    except (OSError, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError, pa.ArrowInvalid) as error:
+    except (*UNREADABLE, pa.ArrowInvalid) as error:
         raise IdeationError(f"{path} cannot be read: {error}. Save or copy it again.") from None
     except ValueError as error:
         raise IdeationError(f"{path}: {error}.") from None

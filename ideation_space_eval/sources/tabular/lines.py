@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
-from compression import bz2, gzip, lzma, zstd
+from compression import bz2, gzip, lzma, zlib, zstd
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ UNPACKERS: dict[str, Callable[..., Any]] = {
     ".xz": lzma.open,
     ".zst": zstd.open,
 }
+UNREADABLE = (OSError, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError)
 
 
 def open_bytes(path: Path) -> Any:
