@@ -32,7 +32,7 @@ def pair_versions(out: Output, dataset: str, corpus: Artifact, queries: Artifact
     out.write(DROPOUTS, dropouts, dataset=dataset, stage="existence test", item="submission")
 
 
-@step("Look for the versions of {dataset} with {scorer.name}", version=3)
+@step("Look for the versions of {dataset} with {scorer.name}", version=2)
 def score_pairs(out: Output, dataset: str, scorer: Scorer, indexes: Indexes, paired: Artifact) -> None:
     pairs = paired.read(EXISTENCE_PAIRS)
     ids = pairs["query_id"].to_pylist()

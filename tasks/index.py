@@ -3,7 +3,7 @@
 from ideation_space_eval.encoding.encoder import TextEncoder
 from ideation_space_eval.encoding.stored import StoredTexts
 from ideation_space_eval.retrieval.indexes import Indexes
-from ideation_space_eval.retrieval.lexical import LexicalIndex
+from ideation_space_eval.retrieval.lexical import ANALYSER, LexicalIndex
 from ideation_space_eval.retrieval.search import check_transitions
 from ideation_space_eval.retrieval.systems import System
 from ideation_space_eval.retrieval.words import TERM_INDEXES
@@ -43,6 +43,8 @@ def index(
     )
 
 
-@step("Index the terms of the corpus ({input}, pairs={pairs})", version=2)
+@step("Index the terms of the corpus ({input}, pairs={pairs})", ANALYSER)
 def index_terms(out: Output, corpus: Artifact, input: str, pairs: bool) -> None:
     LexicalIndex.build(StoredTexts.of_input(corpus.file(PAPERS), input), pairs).save(out.folder)
+    # Queries are analysed too, so their runs must be made again even where the index comes out the same.
+    (out.folder / "analyser.txt").write_text(ANALYSER)

@@ -38,7 +38,7 @@ def record_scorer(out: Output, name: str, row: dict[str, object]) -> None:
     out.write(NOVELTY_SCORERS, [row])
 
 
-@step("Score the novelty of {dataset} with {scorer.name}", version=2)
+@step("Score the novelty of {dataset} with {scorer.name}")
 def score_ideas(out: Output, dataset: str, scorer: Scorer, indexes: Indexes) -> None:
     ids, system = query_ids(indexes.queries), scorer.system
     if system.run:

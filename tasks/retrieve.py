@@ -58,7 +58,7 @@ def import_run(out: Output, system: System) -> None:
     pq.write_table(read_run(system.run), out.folder / RESULTS)
 
 
-@step("Retrieve with {system.name} for {dataset}", version=2)
+@step("Retrieve with {system.name} for {dataset}")
 def make_run(
     out: Output, dataset: str, system: System, k: int, indexes: Indexes, imported: Artifact | None
 ) -> None:

@@ -21,7 +21,7 @@ type Step[**Inputs] = Callable[Concatenate[Workspace, Inputs], Artifact]
 
 
 def step[**Inputs](
-    label: str, version: int = 1, is_quiet: bool = False
+    label: str, version: int | str = 1, is_quiet: bool = False
 ) -> Callable[[Fill[Inputs]], Step[Inputs]]:
     """Turns `fill(out, *inputs)` into `fill(workspace, *inputs) -> Artifact`, which works only for a new key.
 

@@ -31,7 +31,7 @@ RANKER = "ranker.json.gz"
 FEWEST_SUBMISSIONS, MOST_SUBMISSIONS = 5, 5000  # each takes 0.7 MB while the network learns
 
 
-@step("Fit the ranker", version=4)
+@step("Fit the ranker", version=3)
 def train_ranker(
     out: Output,
     datasets: Sequence[Indexes],

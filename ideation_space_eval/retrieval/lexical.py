@@ -15,11 +15,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
-from Stemmer import Stemmer
+from Stemmer import Stemmer, version
 
 from ideation_space_eval.encoding.tokens import distinct, tokenise
 from ideation_space_eval.retrieval.mapped import mapped
 
+ANALYSER = f"2, PyStemmer {version()}"  # raise the number whenever `terms_of` would give other terms
 K1, B = 1.5, 0.75
 TEXTS_PER_CHUNK = 30_000
 FIRST_USES = 12
