@@ -1,4 +1,5 @@
 PYTHON ?= python3
+VERSION := $(shell cat .python-version)
 UV := .venv-uv/bin/uv
 BIN := .venv/bin
 INSTALLED := .venv/.installed
@@ -47,8 +48,11 @@ $(UV):
 	$(PYTHON) -m venv .venv-uv
 	.venv-uv/bin/pip install --quiet --constraint requirements.lock uv
 
-$(INSTALLED): pyproject.toml requirements.lock .python-version | $(UV)
+# Only an environment of another Python is replaced, so that what a user has added to it stays.
+$(BIN)/python$(VERSION): | $(UV)
 	$(UV) venv --quiet --clear .venv
+
+$(INSTALLED): pyproject.toml requirements.lock | $(UV) $(BIN)/python$(VERSION)
 	$(UV) pip install --quiet --python .venv --constraint requirements.lock --editable ".[dev]"
 	touch $@
 
