@@ -7,6 +7,7 @@ import pytest
 from ideation_space_eval.config.llm import LlmSettings
 from ideation_space_eval.encoding import rewrite
 from ideation_space_eval.ground_truth import llm_labeller
+from ideation_space_eval.novelty.asking import GRAPH_PROMPT, JUDGE_PROMPT
 from ideation_space_eval.tables.accounting import DROPOUTS, NOTICES
 from ideation_space_eval.tables.columns import RELATIONS
 from ideation_space_eval.tables.ground_truth import CANDIDATES
@@ -144,3 +145,4 @@ def test_no_candidates_and_no_spending_give_empty_tables(api, tmp_path):
 def test_released_prompts_are_unchanged():
     # Every stored answer is found by these hashes: a change would make users buy them all again.
     assert (llm_labeller.PROMPT.hash, rewrite.PROMPT.hash) == ("a3d59485ef3fc27947fd", "6fcd11d4229758db93f6")
+    assert (GRAPH_PROMPT.hash, JUDGE_PROMPT.hash) == ("f9c834f7dddf1226531b", "98d501f8cc14c9eadca9")
