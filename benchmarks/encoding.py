@@ -1,6 +1,7 @@
 """Encoding real abstracts, beside sentence-transformers in each setting that it offers for speed."""
 
 from collections.abc import Callable
+from itertools import batched
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,24 +22,25 @@ N_CALIBRATING = 16
 Work = Callable[[], np.ndarray]
 
 
-def ours(texts: list[str]) -> Work:
+def ours(texts: list[str], precision: str | None = "int8") -> Work:
     from ideation_space_eval.config.llm import LlmSettings
     from ideation_space_eval.config.systems import EncoderSettings
     from ideation_space_eval.encoding.encoder import TextEncoder
     from ideation_space_eval.encoding.spec import resolve_encoder
+    from ideation_space_eval.encoding.vectors import TEXTS_PER_CALL
     from ideation_space_eval.workspace.layout import Workspace
 
-    spec = resolve_encoder(EncoderSettings(precision="int8"), LlmSettings(), Path())
+    spec = resolve_encoder(EncoderSettings(precision=precision), LlmSettings(), Path())
     with TemporaryDirectory() as folder:  # for the int8 graph, which the first call writes and loads
         encoder = TextEncoder(Workspace(folder), spec, "document", pools_facets=True)
         encoder.encode(texts[:2])
-    return lambda: encoder.encode(texts)[0][:, 0]
+    return lambda: np.concatenate([encoder.encode(call)[0][:, 0] for call in batched(texts, TEXTS_PER_CALL)])
 
 
 def theirs(texts: list[str], folder: Path, settings: dict, batch_size: int = 32, max_tokens: int = 0) -> Work:
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(str(folder), device="cpu", **settings)
+    model = SentenceTransformer(str(folder), **{"device": "cpu"} | settings)
     model.max_seq_length = max_tokens or model.max_seq_length
     model.encode(texts[:2])
     return lambda: model.encode(texts, batch_size=batch_size)

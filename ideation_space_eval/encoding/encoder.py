@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ideation_space_eval.encoding.pooling import VIEWS, Reading, pool_views, unit
+from ideation_space_eval.encoding.pooling import VIEWS, pool_views, unit
 from ideation_space_eval.encoding.readers import Int8Reader, TorchReader
 from ideation_space_eval.encoding.roles import WEIGHTS, paper_text
 from ideation_space_eval.encoding.spec import EncoderSpec
@@ -87,8 +87,12 @@ class TextEncoder:
         """Vectors of shape (texts, views, dimensions), and whether each text was cut."""
         texts = [text.replace("\n", self.spec.separator) for text in texts]
         if self.spec.folder:
-            pooled = map(self._pooled, texts, self.reader.read(texts, self.role), strict=True)
-            vectors, is_cut = map(np.array, zip(*pooled, strict=True))
+            readings = self.reader.read(texts, self.role)
+            is_cut = np.array([reading.is_cut for reading in readings])
+            if self.pools_facets:
+                vectors = pool_views(texts, readings)
+            else:
+                vectors = np.array([[reading.vector] for reading in readings])
         else:
             vectors = np.asarray(
                 self._outside.encode([self.spec.prefix(self.role) + text for text in texts]), np.float32
@@ -111,7 +115,7 @@ class TextEncoder:
         assert self.spec.folder
         if self.spec.precision != "int8":
             return TorchReader(self.spec, self.spec.folder)
-        graph = self.workspace.cache / "models" / f"{key_of([VERSION, self.spec.revision])}.onnx"
+        graph = self.workspace.models / f"{key_of([VERSION, self.spec.revision])}.onnx"
         return Int8Reader(self.spec, self.spec.folder, graph)
 
     @cached_property
@@ -124,6 +128,3 @@ class TextEncoder:
         return EndpointEncoder(
             self.spec.model, self.spec.endpoint.base_url, self.spec.endpoint, self.workspace.raw
         )
-
-    def _pooled(self, text: str, reading: Reading) -> tuple[np.ndarray, bool]:
-        return pool_views(text, reading) if self.pools_facets else reading.vector[None], reading.is_cut

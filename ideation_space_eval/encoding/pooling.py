@@ -1,5 +1,6 @@
 """One forward pass gives four vectors: the whole text's, and one for each facet."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +24,13 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
 
 
-def pool_views(text: str, reading: Reading) -> np.ndarray:
-    """Shape (views, dimensions). A facet's vector weights each token by its sentence's share in the facet."""
+def pool_views(texts: Sequence[str], readings: Sequence[Reading]) -> np.ndarray:
+    """Shape (texts, views, dimensions). A facet weights each token by its sentence's share in that facet."""
+    all_shares = facet_shares(list(map(split_sentences, texts)))
+    return np.array(list(map(_views, texts, all_shares, readings, strict=True)))
+
+
+def _views(text: str, shares: np.ndarray, reading: Reading) -> np.ndarray:
     sentence = np.searchsorted(sentence_starts(text), reading.ends) - 1
-    weights = facet_shares(split_sentences(text))[sentence] * (sentence >= 0)[:, None]
+    weights = shares[sentence] * (sentence >= 0)[:, None]
     return np.vstack([reading.vector, unit(weights.T.astype(np.float32) @ reading.states)])

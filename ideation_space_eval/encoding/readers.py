@@ -1,10 +1,9 @@
 """Runs a local model. On a CPU each text has a call of its own, so a vector never depends on its batch."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from ideation_space_eval.errors import IdeationError
 from ideation_space_eval.hardware import cores
 
 # By device. On a CPU, padding costs more than a batch saves, and PyTorch spreads one call over the cores.
-BATCH_SIZES = {"cpu": 1, "cuda": 32}
+BATCH_SIZES = {"cpu": 1, "cuda": 64}
 
 
 class Int8Reader:
@@ -40,8 +39,8 @@ class Int8Reader:
         self.tokenizer.enable_truncation(self.max_tokens)
         self.threads = ThreadPoolExecutor(cores())
 
-    def read(self, texts: Sequence[str], role: str) -> Iterator[Reading]:
-        return self.threads.map(partial(self._reading, self.spec.prefix(role)), texts)
+    def read(self, texts: Sequence[str], role: str) -> list[Reading]:
+        return list(self.threads.map(partial(self._reading, self.spec.prefix(role)), texts))
 
     def _reading(self, prefix: str, text: str) -> Reading:
         tokens = self.tokenizer.encode(prefix + text)
@@ -70,7 +69,7 @@ class TorchReader:
             self.model.max_seq_length = spec.max_tokens
         self.max_tokens = self.model.max_seq_length
 
-    def read(self, texts: Sequence[str], role: str) -> Iterator[Reading]:
+    def read(self, texts: Sequence[str], role: str) -> list[Reading]:
         import torch
 
         prefix, device = self.spec.prefix(role), self.model.device.type
@@ -83,18 +82,28 @@ class TorchReader:
                 output_value=None,
                 show_progress_bar=False,
             )
-        return map(partial(self._reading, prefix), texts, outputs, strict=True)
 
-    def _reading(self, prefix: str, text: str, output: dict[str, Any]) -> Reading:
-        vector = unit(output["sentence_embedding"].float().cpu().numpy())
-        if "token_embeddings" not in output:  # static embeddings, which cut nothing
-            return Reading(vector, False, np.empty(0), np.empty(0))
-        states = output["token_embeddings"][output["attention_mask"].bool()].float().cpu().numpy()
-        offsets = self.model.tokenizer(prefix + text, return_offsets_mapping=True)["offset_mapping"]
-        ends = np.array(offsets)[:, 1]
-        return Reading(
-            vector, len(ends) > len(states), states, np.append(ends[: len(states) - 1], 0) - len(prefix)
-        )
+        def fetched(name: str) -> list[np.ndarray]:
+            """Each text's part, in one copy: every copy from a GPU makes it wait."""
+            parts = [output[name] for output in outputs]
+            return np.split(torch.cat(parts).float().cpu().numpy(), np.cumsum(list(map(len, parts)))[:-1])
+
+        vectors = map(unit, fetched("sentence_embedding"))
+        if "token_embeddings" not in outputs[0]:  # static embeddings, which cut nothing
+            return [Reading(vector, False, np.empty(0), np.empty(0)) for vector in vectors]
+        tokens = self.model.tokenizer([prefix + text for text in texts], return_offsets_mapping=True)
+        readings = []
+        for vector, padded, mask, offsets in zip(
+            vectors,
+            fetched("token_embeddings"),
+            fetched("attention_mask"),
+            tokens["offset_mapping"],
+            strict=True,
+        ):
+            states = padded[mask > 0]
+            ends = np.array([end for _, end in offsets[: len(states) - 1]] + [0]) - len(prefix)
+            readings.append(Reading(vector, len(offsets) > len(states), states, ends))
+        return readings
 
 
 def _limit(spec: EncoderSpec, folder: Path) -> int | None:

@@ -4,7 +4,7 @@ The classifier reads words, not vectors, so the roles are the same whichever enc
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import chain, pairwise
 from pathlib import Path
@@ -111,9 +111,15 @@ def role_probabilities(sentences: Sequence[str], counts: np.ndarray | None = Non
     return odds / odds.sum(1, keepdims=True)
 
 
-def facet_shares(sentences: Sequence[str]) -> np.ndarray:
-    """Shape (sentences, facets), for the sentences of a `paper_text`: the first is the title."""
-    return np.vstack([TITLE_SHARES, role_probabilities(sentences[1:]) @ list(FACET_SHARES.values())])
+def facet_shares(papers: Collection[Sequence[str]]) -> list[np.ndarray]:
+    """Shape (sentences, facets) for the sentences of each `paper_text`, of which the first is the title."""
+    counts = np.array([len(sentences) - 1 for sentences in papers])
+    shares = _shares([sentence for sentences in papers for sentence in sentences[1:]], counts)
+    return [np.vstack([TITLE_SHARES, abstract]) for abstract in np.split(shares, counts.cumsum()[:-1])]
+
+
+def _shares(sentences: Sequence[str], counts: np.ndarray) -> np.ndarray:
+    return role_probabilities(sentences, counts) @ list(FACET_SHARES.values())
 
 
 def facet_columns(texts: Sequence[str]) -> dict[str, pa.Array]:
@@ -123,7 +129,7 @@ def facet_columns(texts: Sequence[str]) -> dict[str, pa.Array]:
     abstracts = pa.array(split, pa.list_(pa.string()))
     offsets = abstracts.offsets.to_numpy()
     counts = np.diff(offsets)
-    shares = role_probabilities(list(chain(*split)), counts) @ list(FACET_SHARES.values())
+    shares = _shares(list(chain(*split)), counts)
     best_of_abstract = np.repeat(np.maximum.reduceat(shares, offsets[:-1]), counts, axis=0)
     is_chosen = (shares == shares.max(1, keepdims=True)) | (shares == best_of_abstract)
     columns = {}

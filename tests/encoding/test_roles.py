@@ -41,7 +41,7 @@ def test_any_abstract_has_three_facets_and_loses_no_word(abstract):
     text = paper_text("Title", abstract)
     sentences = split_sentences(text)
     assert " ".join(sentences).split() == text.split()
-    assert (facet_shares(sentences).sum(0) > 0).all()
+    assert (facet_shares([sentences])[0].sum(0) > 0).all()
     assert all(facet_texts(text))
 
 
@@ -50,10 +50,13 @@ def test_a_paper_s_facets_do_not_depend_on_its_batch():
     texts = [paper_text("Sparse nets", abstract) for abstract in abstracts]
     together = zip(*(column.to_pylist() for column in facet_columns(texts).values()), strict=True)
     assert list(map(list, together)) == list(map(facet_texts, texts))
+    papers = list(map(split_sentences, texts))
+    for sentences, shares in zip(papers, facet_shares(papers), strict=True):
+        assert shares.tolist() == facet_shares([sentences])[0].tolist()
 
 
 def test_shares_are_those_that_stored_vectors_were_pooled_with():
-    shares = facet_shares(["Sparse nets", PROBLEM, METHOD, FINDINGS])
+    (shares,) = facet_shares([["Sparse nets", PROBLEM, METHOD, FINDINGS]])
     expected = [
         [0.967104, 0.021338, 0.004622],
         [0.085656, 0.878635, 0.030494],

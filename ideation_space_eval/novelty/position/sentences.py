@@ -15,7 +15,7 @@ def matching_sentences(papers: Mapping[int, str], wanted: Mapping[str, str]) -> 
     split = {paper: split_sentences(text) for paper, text in papers.items()}
     sentences = [sentence for parts in split.values() for sentence in parts]
     scores = LexicalIndex.build(sentences).scores(list(wanted.values()), len(sentences))
-    shares = np.vstack([facet_shares(parts) for parts in split.values()])
+    shares = np.vstack(facet_shares(split.values()))
     ends = np.cumsum([len(parts) for parts in split.values()])
     found = {}
     for name, row in zip(wanted, scores + 1e-3, strict=True):  # without a shared word, the role decides

@@ -76,7 +76,7 @@ class IdeaEncoder:
 
             if rewrite := rewrite_facets(self.tools.llm, [text])[0]:
                 return dict(zip(FACETS, rewrite, strict=True)), list(FACETS)
-        shares = facet_shares(split_sentences(text))[1:].max(0, initial=0)
+        shares = facet_shares([split_sentences(text)])[0][1:].max(0, initial=0)
         stated = [facet for facet, share in zip(FACETS, shares, strict=True) if share >= LEAST_SHARE]
         return dict(zip(FACETS, facet_texts(text), strict=True)), stated
 
