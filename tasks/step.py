@@ -30,7 +30,8 @@ def step[**Inputs](
     """
 
     def decorate(fill: Fill[Inputs]) -> Step[Inputs]:
-        def run(workspace: Workspace, /, *args: Inputs.args, **kwargs: Inputs.kwargs) -> Artifact:
+        # Not typed by `Inputs`: a step is pickled for a cluster, and a type parameter of that kind cannot be.
+        def run(workspace: Workspace, /, *args: Any, **kwargs: Any) -> Artifact:
             inputs = dict(zip(fill.__code__.co_varnames[1:], args, strict=False)) | kwargs
             folder = workspace.artifacts / f"{fill.__name__}-{key_of([version, inputs])}"
             line = label.format(**inputs)

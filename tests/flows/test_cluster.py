@@ -36,7 +36,6 @@ def kill_a_busy_worker(client, killed):
         time.sleep(0.05)
 
 
-@pytest.mark.soak
 @pytest.mark.usefixtures("prefect_server")
 def test_two_workers_give_one_process_s_results_though_one_is_killed(workspace, monkeypatch):
     space = Workspace(workspace)
