@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Timer
 
 import typer
 
@@ -80,8 +81,16 @@ def _noticing_ctrl_c() -> Iterator[None]:
         is_pressed = True
         raise KeyboardInterrupt
 
+    def repeat(dropped: sys.UnraisableHookArgs) -> None:
+        """Python drops an error that is raised in a finaliser, and the command would go on."""
+        if dropped.exc_type is KeyboardInterrupt:
+            Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+        else:
+            sys.__unraisablehook__(dropped)
+
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a background job ignores it
         signal.signal(signal.SIGINT, interrupt)
+        sys.unraisablehook = repeat
     try:
         yield
     except Exception:

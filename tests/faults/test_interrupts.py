@@ -1,6 +1,8 @@
-"""Ctrl-C that native code reports as an error of its own."""
+"""Ctrl-C that native code reports as an error of its own, or that Python drops."""
 
 import signal
+import sys
+import time
 from contextlib import suppress
 
 import pytest
@@ -9,7 +11,8 @@ from ideation_space_eval import cli
 
 
 @pytest.fixture(autouse=True)
-def foreground():
+def foreground(monkeypatch):
+    monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, before)
@@ -23,6 +26,21 @@ def test_an_error_after_ctrl_c_ends_the_command_quietly(monkeypatch):
 
     monkeypatch.setattr(cli, "app", app)
     with pytest.raises(SystemExit, match="130"):
+        cli.main()
+
+
+def test_ctrl_c_inside_a_finaliser_still_ends_the_command(monkeypatch):
+    class Unlucky:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    def app(prog_name):
+        Unlucky()
+        for _ in range(500):
+            time.sleep(0.01)
+
+    monkeypatch.setattr(cli, "app", app)
+    with pytest.raises(KeyboardInterrupt):
         cli.main()
 
 
