@@ -22,7 +22,7 @@ N_CALIBRATING = 16
 Work = Callable[[], np.ndarray]
 
 
-def ours(texts: list[str], precision: str | None = "int8") -> Work:
+def ours(texts: list[str]) -> Work:
     from ideation_space_eval.config.llm import LlmSettings
     from ideation_space_eval.config.systems import EncoderSettings
     from ideation_space_eval.encoding.encoder import TextEncoder
@@ -30,7 +30,7 @@ def ours(texts: list[str], precision: str | None = "int8") -> Work:
     from ideation_space_eval.encoding.vectors import TEXTS_PER_CALL
     from ideation_space_eval.workspace.layout import Workspace
 
-    spec = resolve_encoder(EncoderSettings(precision=precision), LlmSettings(), Path())
+    spec = resolve_encoder(EncoderSettings(precision="int8"), LlmSettings(), Path())
     with TemporaryDirectory() as folder:  # for the int8 graph, which the first call writes and loads
         encoder = TextEncoder(Workspace(folder), spec, "document", pools_facets=True)
         encoder.encode(texts[:2])
@@ -40,7 +40,7 @@ def ours(texts: list[str], precision: str | None = "int8") -> Work:
 def theirs(texts: list[str], folder: Path, settings: dict, batch_size: int = 32, max_tokens: int = 0) -> Work:
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(str(folder), **{"device": "cpu"} | settings)
+    model = SentenceTransformer(str(folder), device="cpu", **settings)
     model.max_seq_length = max_tokens or model.max_seq_length
     model.encode(texts[:2])
     return lambda: model.encode(texts, batch_size=batch_size)

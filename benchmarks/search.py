@@ -54,12 +54,9 @@ def sentence_transformers(is_tuned: bool, *sizes: int) -> Work:
 
     # By default it scales the papers to length 1 again for every 100 queries.
     settings = {"score_function": dot_score, "query_chunk_size": 500} if is_tuned else {}
-    device = "cuda" if torch.cuda.is_available() else "cpu"
 
     def top(queries: np.ndarray, papers: np.ndarray, k: int) -> np.ndarray:
-        found = semantic_search(
-            *(torch.from_numpy(vectors).to(device) for vectors in (queries, papers)), top_k=k, **settings
-        )
+        found = semantic_search(torch.from_numpy(queries), torch.from_numpy(papers), top_k=k, **settings)
         return np.array([[hit["corpus_id"] for hit in hits] for hits in found])
 
     return under_the_rules(top, *sizes)
@@ -72,21 +69,19 @@ def flat_index(*sizes: int) -> Work:
     return under_the_rules(lambda *call: faiss.knn(*call, faiss.METRIC_INNER_PRODUCT)[1], *sizes)
 
 
-def compare(rivals: dict[str, Rival], queries: int, papers: int, repeats: int) -> None:
-    title = f"The top {K} of {papers:,} papers for {queries} queries with {len(SHARES)} deadlines"
-    found = side_by_side(title, rivals, repeats)
+def main(queries: int, papers: int, repeats: int) -> None:
+    found = side_by_side(
+        f"The top {K} of {papers:,} papers for {queries} queries with {len(SHARES)} deadlines",
+        {
+            "ours": Rival(OURS, ours, (queries, papers)),
+            "semantic_search": Rival(OURS, sentence_transformers, (False, queries, papers)),
+            "semantic_search, by dot product": Rival(OURS, sentence_transformers, (True, queries, papers)),
+            "FAISS flat": Rival(PEERS, flat_index, (queries, papers)),
+        },
+        repeats,
+    )
     n_same = sum(len(set(map(frozenset, lists))) == 1 for lists in zip(*found.values(), strict=True))
     print(f"  All found the same papers for {n_same} of {queries} queries.")
-
-
-def main(queries: int, papers: int, repeats: int) -> None:
-    rivals = {
-        "ours": Rival(OURS, ours, (queries, papers)),
-        "semantic_search": Rival(OURS, sentence_transformers, (False, queries, papers)),
-        "semantic_search, by dot product": Rival(OURS, sentence_transformers, (True, queries, papers)),
-        "FAISS flat": Rival(PEERS, flat_index, (queries, papers)),
-    }
-    compare(rivals, queries, papers, repeats)
 
 
 if __name__ == "__main__":
