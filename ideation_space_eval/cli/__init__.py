@@ -84,7 +84,7 @@ def _noticing_ctrl_c() -> Iterator[None]:
     def repeat(dropped: sys.UnraisableHookArgs) -> None:
         """Python drops an error that is raised in a finaliser, and the command would go on."""
         if dropped.exc_type is KeyboardInterrupt:
-            Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+            Timer(0.01, os.kill, [os.getpid(), signal.SIGINT]).start()
         else:
             sys.__unraisablehook__(dropped)
 

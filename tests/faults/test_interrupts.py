@@ -36,12 +36,13 @@ def test_ctrl_c_inside_a_finaliser_still_ends_the_command(monkeypatch):
 
     def app(prog_name):
         Unlucky()
-        for _ in range(500):
-            time.sleep(0.01)
+        time.sleep(30)
 
     monkeypatch.setattr(cli, "app", app)
+    started = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
         cli.main()
+    assert time.monotonic() - started < 20  # the wait was cut short
 
 
 def test_a_bug_keeps_its_traceback(monkeypatch):
