@@ -9,6 +9,12 @@ import numpy as np
 from side_by_side import OURS, PEERS, Rival, options, run, side_by_side
 
 DEPTH, N_JUDGED = 1_000, 30
+# Its command cannot parse a measure on Python 3.14, so this makes the same calls.
+IR_MEASURES = """
+import sys, ir_measures as im
+measures = [measure @ k for measure in (im.R, im.nDCG, im.Success) for k in (10, 100)]
+print(im.calc_aggregate(measures, im.read_trec_qrels(sys.argv[1]), im.read_trec_run(sys.argv[2])))
+"""
 RANX = """
 import sys, ranx
 measures = [f"{measure}@{k}" for measure in ("recall", "ndcg", "hit_rate") for k in (10, 100)]
@@ -37,10 +43,9 @@ def main(queries: int, repeats: int) -> None:
     with TemporaryDirectory() as folder:
         files = Path(folder, "qrels.txt"), Path(folder, "run.trec")
         write_files(queries, *files)
-        measures = [f"{measure}@{k}" for measure in ("R", "nDCG", "Success") for k in (10, 100)]
         commands = {
             "ideation score": (OURS / "ideation", "score", *files, "--k", "10,100"),
-            "ir_measures": (PEERS / "ir_measures", *files, *measures),
+            "ir_measures": (PEERS / "python", "-c", IR_MEASURES, *files),
             "ranx": (PEERS / "python", "-c", RANX, *files),
         }
         rivals = {name: Rival(OURS, command, arguments) for name, arguments in commands.items()}

@@ -72,10 +72,10 @@ def _measure(script: str, prepare: str, arguments: tuple, repeats: int) -> tuple
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)
-    peak_kb = max(
+    peak_kib = max(
         resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
     )
-    return times, peak_kb / 1e6, result
+    return times, peak_kib * 1024 / 1e9, result
 
 
 if __name__ == "__main__":
